@@ -1,0 +1,67 @@
+{
+  description = "Serves approved support articles to AI assistants over MCP, from a sandbox";
+
+  inputs.nixpkgs.url = "github:NixOS/nixpkgs/nixos-26.05";
+
+  outputs = { self, nixpkgs }:
+    let
+      inherit (nixpkgs) lib;
+      manifest = (builtins.fromTOML (builtins.readFile ./Cargo.toml)).package;
+      eachSystem = output:
+        lib.genAttrs [ "x86_64-linux" "aarch64-linux" ]
+          (system: output nixpkgs.legacyPackages.${system} self.packages.${system});
+
+      meta = {
+        inherit (manifest) description;
+        license = [ lib.licenses.mit lib.licenses.asl20 ];
+        platforms = lib.platforms.linux;
+        mainProgram = "supportkb-server";
+      };
+
+      # A builder may lack Landlock, so the tests run in `checks` and not in the package.
+      programs = pkgs: settings: pkgs.rustPlatform.buildRustPackage ({
+        pname = "supportkb-unwrapped";
+        inherit (manifest) version;
+        inherit meta;
+        src = self;
+        cargoLock.lockFile = ./Cargo.lock;
+        doCheck = false;
+      } // settings);
+
+      # The programs, defaulting to the shipped policy and data.
+      withPolicy = pkgs: unwrapped: pkgs.runCommand "supportkb-${manifest.version}"
+        { nativeBuildInputs = [ pkgs.makeBinaryWrapper ]; inherit meta; } ''
+        mkdir -p $out/bin $out/share/supportkb
+        cp -r ${self}/policy.toml ${self}/data $out/share/supportkb
+        wrap() {
+          makeWrapper ${unwrapped}/bin/$1 $out/bin/$1 \
+            --set-default SUPPORTKB_POLICY $out/share/supportkb/policy.toml "''${@:2}"
+        }
+        wrap supportkb
+        wrap supportkb-server
+        wrap supportkb-agent --add-flags "--server $out/bin/supportkb-server"
+      '';
+    in
+    {
+      packages = eachSystem (pkgs: _: {
+        default = withPolicy pkgs (programs pkgs { });
+      });
+
+      apps = eachSystem (_: packages:
+        builtins.mapAttrs
+          (_: name: { type = "app"; program = lib.getExe' packages.default name; inherit meta; })
+          { default = "supportkb-server"; agent = "supportkb-agent"; supportkb = "supportkb"; });
+
+      checks = eachSystem (pkgs: packages: {
+        tests = programs pkgs { doCheck = true; buildType = "debug"; };
+        answers = pkgs.runCommand "supportkb-answers" { } ''
+          ${packages.default}/bin/supportkb-agent "mot de passe oublié" >$out
+          grep -q '"article_id": "kb-001"' $out
+        '';
+      });
+
+      devShells = eachSystem (pkgs: _: {
+        default = pkgs.mkShell { packages = [ pkgs.cargo pkgs.rustc pkgs.clippy pkgs.rustfmt ]; };
+      });
+    };
+}

@@ -1,0 +1,88 @@
+//! The only way from a query to the log.
+
+use crate::policy::{Log, QueryLogging};
+use crate::text::{Language, Role, words};
+use crate::wire::ClientText;
+use anyhow::{Result, anyhow};
+use hmac::{Hmac, KeyInit, Mac};
+use serde::Serialize;
+use sha2::Sha256;
+use std::collections::BTreeSet;
+use unicode_normalization::UnicodeNormalization;
+
+const MAX_KEYWORDS: usize = 5;
+/// Long enough for a subject to be recognised, too short for most secrets.
+const MAX_KEYWORD_CHARS: usize = 12;
+
+/// What is kept of a query. The fields are private, so only this file can fill them.
+#[derive(Serialize)]
+pub struct QueryTrace {
+    query_chars: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    redacted: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fingerprint: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    keywords: Option<BTreeSet<String>>,
+}
+
+impl QueryTrace {
+    /// For a query that is refused for its size, and so is never analysed.
+    pub fn length_of(query: &ClientText) -> Self {
+        let query_chars = query.expose().chars().count();
+        Self { query_chars, redacted: Vec::new(), fingerprint: None, keywords: None }
+    }
+}
+
+pub struct Redactor {
+    /// Keyed, since a plain hash of a short question is undone by guessing.
+    fingerprint: Hmac<Sha256>,
+}
+
+impl Redactor {
+    pub fn new() -> Result<Self> {
+        let mut key = [0; 32];
+        getrandom::fill(&mut key).map_err(|error| anyhow!("no random numbers: {error}"))?;
+        Ok(Self { fingerprint: Hmac::new_from_slice(&key)? })
+    }
+
+    pub fn trace(&self, rules: &Log, query: &ClientText) -> QueryTrace {
+        let mut trace = QueryTrace::length_of(query);
+        // A number pasted with narrow spaces or wide digits must meet the rules as plain text.
+        let plain: String = query.expose().nfkc().collect();
+        // Every rule sees the whole query, so one cannot hide half of a match from another.
+        let mut hidden = vec![false; plain.len()];
+        for rule in &rules.redact {
+            let mut found = rule.pattern.0.find_iter(&plain).peekable();
+            if found.peek().is_some() {
+                trace.redacted.push(rule.name.clone());
+            }
+            found.for_each(|found| hidden[found.range()].fill(true));
+        }
+        let redacted: String = plain
+            .char_indices()
+            .map(|(at, letter)| if hidden[at] { ' ' } else { letter })
+            .collect();
+
+        if rules.query >= QueryLogging::Fingerprint {
+            let hash = self.fingerprint.clone().chain_update(words::plain(&redacted));
+            trace.fingerprint = Some(hex::encode(&hash.finalize().into_bytes()[..8]));
+        }
+        if rules.query == QueryLogging::Keywords {
+            trace.keywords = Some(keywords(&redacted));
+        }
+        trace
+    }
+}
+
+fn keywords(query: &str) -> BTreeSet<String> {
+    let language = Language::guess(query).unwrap_or(Language::FRENCH);
+    let stems: BTreeSet<String> = words::split(query)
+        .map(words::lowercase)
+        .filter(|word| word.chars().all(char::is_alphabetic) && !word.contains(words::is_unspaced))
+        .filter(|word| language.role(word) == Role::Subject)
+        .map(|word| words::fold(&language.stem(&word)).into_owned())
+        .filter(|stem| stem.chars().count() <= MAX_KEYWORD_CHARS)
+        .collect();
+    stems.into_iter().take(MAX_KEYWORDS).collect()
+}

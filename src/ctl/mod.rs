@@ -1,0 +1,71 @@
+//! The `supportkb` command for operators and auditors: one file a subcommand.
+
+mod host_config;
+mod init;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// Sets up, checks and measures a supportkb server.
+#[derive(Parser)]
+#[command(name = "supportkb", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(clap::Args)]
+struct Common {
+    /// The policy file.
+    #[arg(
+        long,
+        global = true,
+        value_name = "FILE",
+        env = "SUPPORTKB_POLICY",
+        default_value = "./policy.toml"
+    )]
+    policy: PathBuf,
+    /// Print JSON, for programs.
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write a starter policy and sample articles.
+    Init(init::Arguments),
+    /// Print the snippet that adds this server to an MCP host.
+    HostConfig(host_config::Arguments),
+}
+
+pub fn run() -> Result<ExitCode> {
+    let Arguments { command, common } = Arguments::parse();
+    match command {
+        Command::Init(arguments) => init::run(&arguments, &common),
+        Command::HostConfig(arguments) => host_config::run(&arguments, &common),
+    }
+}
+
+impl Common {
+    /// Prints a result for a program or for a person.
+    fn print<T: serde::Serialize>(
+        &self,
+        result: &T,
+        for_people: impl FnOnce(&T) -> String,
+    ) -> Result<()> {
+        if self.json {
+            crate::text::terminal::print_json(result)
+        } else {
+            crate::text::terminal::print(&for_people(result))
+        }
+    }
+}
+
+/// A path as one word of a shell command.
+fn shell_word(path: &std::path::Path) -> Result<String> {
+    Ok(shlex::try_quote(&path.to_string_lossy())?.into_owned())
+}

@@ -1,0 +1,44 @@
+//! The entry points of supportkb's three programs. The commands, the policy and the MCP
+//! replies are the product's interface; `docs/architecture.md` is the tour of the rest.
+
+mod agent;
+mod audit;
+mod catalog;
+mod ctl;
+mod policy;
+#[allow(unsafe_code)]
+mod sandbox;
+mod search;
+mod server;
+mod service;
+mod store;
+mod text;
+mod wire;
+
+use std::process::ExitCode;
+
+/// Runs `supportkb-server`. Call it before any thread starts: it confines the process.
+pub fn server_main() -> ExitCode {
+    finish("supportkb-server", server::run(std::env::args_os()))
+}
+
+/// Runs `supportkb-agent`, or the server when the agent has started its own executable as one.
+pub fn agent_main() -> ExitCode {
+    let mut arguments = std::env::args_os().skip(1).peekable();
+    if arguments.peek().is_some_and(|first| first == agent::SERVER_MODE) {
+        return finish("supportkb-server", server::run(arguments));
+    }
+    finish("supportkb-agent", agent::run())
+}
+
+/// Runs `supportkb`, the command for operators and auditors.
+pub fn ctl_main() -> ExitCode {
+    finish("supportkb", ctl::run())
+}
+
+fn finish(program: &str, result: anyhow::Result<ExitCode>) -> ExitCode {
+    result.unwrap_or_else(|error| {
+        text::terminal::note(&format!("{program}: {error:#}"));
+        ExitCode::from(2)
+    })
+}

@@ -1,0 +1,166 @@
+//! Every key of `policy.toml`, with its range and its default.
+
+use super::values::{Encoding, Pattern, Score, Within};
+use crate::sandbox;
+use crate::wire::Tool;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+/// What a supportkb server may read, serve and log. Paths are relative to this file.
+#[derive(Deserialize, JsonSchema, Serialize)]
+#[serde(deny_unknown_fields)]
+#[schemars(title = "supportkb policy")]
+pub struct Keys {
+    /// The version of this format.
+    pub version: Within<1, 1>,
+    pub data: Data,
+    pub tools: Tools,
+    #[serde(default)]
+    pub limits: Limits,
+    #[serde(default)]
+    pub search: Search,
+    #[serde(default)]
+    pub log: Log,
+    #[serde(default)]
+    pub sandbox: Sandbox,
+}
+
+#[derive(Deserialize, JsonSchema, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Data {
+    /// The only folder that the server can read.
+    pub dir: PathBuf,
+    /// The encoding of files without a byte order mark.
+    #[serde(default)]
+    pub encoding: Encoding,
+    /// What a faulty article or file does to the rest.
+    #[serde(default)]
+    pub on_invalid: OnInvalid,
+    /// Fields to search and serve beside the known ones.
+    #[serde(default)]
+    pub extra_fields: Vec<String>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum OnInvalid {
+    /// Withhold it, report it, and serve the rest.
+    #[default]
+    Skip,
+    /// Refuse to start.
+    Refuse,
+}
+
+#[derive(Deserialize, JsonSchema, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Tools {
+    /// A tool that is not named here is neither listed nor callable.
+    pub allow: BTreeSet<Tool>,
+}
+
+#[derive(Deserialize, JsonSchema, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    /// A longer query is refused.
+    pub max_query_chars: Within<1, 100_000>,
+    /// The number of hits for a search that gives no limit.
+    pub default_results: Within<1, 100>,
+    /// A larger limit is lowered to this.
+    pub max_results: Within<1, 100>,
+    /// A larger request is refused unparsed.
+    pub max_request_bytes: Within<1024, 16_777_216>,
+    /// The size of a whole result. Long articles come in pages.
+    pub max_reply_bytes: Within<1024, 16_777_216>,
+    /// The calls that one client may make in any 60 seconds.
+    pub calls_per_minute: Within<1, 100_000_000>,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            max_query_chars: Within(1000),
+            default_results: Within(3),
+            max_results: Within(5),
+            max_request_bytes: Within(65_536),
+            max_reply_bytes: Within(32_768),
+            calls_per_minute: Within(600),
+        }
+    }
+}
+
+#[derive(Default, Deserialize, JsonSchema, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Search {
+    /// How articles are scored.
+    pub ranker: Ranker,
+    /// A hit under this score is not listed. Each ranker has its own default.
+    pub listed_score: Option<Score>,
+    /// A first hit at or over this score is grounded. Each ranker has its own default.
+    pub grounded_score: Option<Score>,
+    /// An article with one of these tags needs a person's approval.
+    pub review_tags: Vec<String>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema, PartialEq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ranker {
+    /// Words, their stems and their near spellings, weighed by field and by rarity.
+    #[default]
+    Bm25,
+    /// The share of the query's words that an article holds: a baseline, often wrong.
+    Overlap,
+}
+
+#[derive(Default, Deserialize, JsonSchema, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Log {
+    /// Where events go.
+    pub sink: Sink,
+    /// The log file, for the sink "file".
+    pub path: Option<PathBuf>,
+    /// What an event keeps of a query. No setting keeps it as typed.
+    pub query: QueryLogging,
+    /// What these match is removed from a query before anything is derived from it.
+    pub redact: Vec<Redaction>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Sink {
+    /// journald where its socket exists, else stderr.
+    #[default]
+    Auto,
+    Journald,
+    Stderr,
+    File,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum QueryLogging {
+    /// Its length only.
+    Omit,
+    /// Also a keyed hash, so that repeats can be counted.
+    #[default]
+    Fingerprint,
+    /// Also a few stems, sorted. Names can survive that.
+    Keywords,
+}
+
+#[derive(Deserialize, JsonSchema, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Redaction {
+    /// What events call this rule.
+    pub name: String,
+    /// A regular expression, in the syntax of Rust's regex crate.
+    pub pattern: Pattern,
+}
+
+#[derive(Default, Deserialize, JsonSchema, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Sandbox {
+    /// What to do where the kernel cannot confine the server.
+    pub mode: sandbox::Mode,
+}

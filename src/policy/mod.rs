@@ -1,0 +1,10 @@
+//! The policy file: its keys, their validation, and the admission of a call.
+
+mod keys;
+mod load;
+mod rate;
+mod values;
+
+pub use keys::*;
+pub use load::Policy;
+pub use rate::Rate;

@@ -1,0 +1,108 @@
+//! Values that check themselves while they are parsed, so that an error has the right line.
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
+use std::borrow::Cow;
+
+/// A whole number from `MIN` to `MAX`.
+#[derive(Clone, Copy, Serialize)]
+pub struct Within<const MIN: usize, const MAX: usize>(pub(super) usize);
+
+impl<const MIN: usize, const MAX: usize> Within<MIN, MAX> {
+    pub fn get(self) -> usize {
+        self.0
+    }
+}
+
+impl<'de, const MIN: usize, const MAX: usize> Deserialize<'de> for Within<MIN, MAX> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        match toml::Value::deserialize(input)?.as_integer().map(usize::try_from) {
+            Some(Ok(number)) if (MIN..=MAX).contains(&number) => Ok(Self(number)),
+            _ if MIN == MAX => Err(D::Error::custom(format!("this release knows only {MIN} here"))),
+            _ => Err(D::Error::custom(format!("expected a whole number from {MIN} to {MAX}"))),
+        }
+    }
+}
+
+impl<const MIN: usize, const MAX: usize> JsonSchema for Within<MIN, MAX> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        format!("Within{MIN}And{MAX}").into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "integer", "minimum": MIN, "maximum": MAX })
+    }
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema, Serialize)]
+#[serde(try_from = "f64")]
+#[schemars(inline, extend("minimum" = 0, "maximum" = 1))]
+pub struct Score(f64);
+
+impl Score {
+    pub fn get(self) -> f64 {
+        self.0
+    }
+}
+
+impl TryFrom<f64> for Score {
+    type Error = &'static str;
+
+    fn try_from(score: f64) -> Result<Self, Self::Error> {
+        (0.0..=1.0).contains(&score).then_some(Self(score)).ok_or("expected a score from 0 to 1")
+    }
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema, Serialize)]
+#[serde(try_from = "String", into = "String")]
+#[schemars(inline, with = "String")]
+pub struct Encoding(pub &'static encoding_rs::Encoding);
+
+impl Default for Encoding {
+    fn default() -> Self {
+        Self(encoding_rs::UTF_8)
+    }
+}
+
+impl TryFrom<String> for Encoding {
+    type Error = &'static str;
+
+    fn try_from(label: String) -> Result<Self, Self::Error> {
+        encoding_rs::Encoding::for_label_no_replacement(label.as_bytes())
+            .map(Self)
+            .ok_or("unknown encoding, expected one such as \"utf-8\" or \"windows-1252\"")
+    }
+}
+
+impl From<Encoding> for String {
+    fn from(encoding: Encoding) -> Self {
+        encoding.0.name().to_lowercase()
+    }
+}
+
+#[derive(Clone, Deserialize, JsonSchema, Serialize)]
+#[serde(try_from = "String", into = "String")]
+#[schemars(inline, with = "String")]
+pub struct Pattern(pub regex::Regex);
+
+impl TryFrom<String> for Pattern {
+    type Error = String;
+
+    fn try_from(pattern: String) -> Result<Self, Self::Error> {
+        match regex::Regex::new(&pattern) {
+            Ok(regex) if regex.is_match("") => Err("this pattern matches an empty text".to_owned()),
+            Ok(regex) => Ok(Self(regex)),
+            Err(error) => Err(error.to_string()),
+        }
+    }
+}
+
+impl From<Pattern> for String {
+    fn from(pattern: Pattern) -> Self {
+        pattern.0.as_str().to_owned()
+    }
+}

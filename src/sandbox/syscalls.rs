@@ -1,0 +1,74 @@
+//! The seccomp layer: every system call that is not listed here fails.
+
+use super::Grants;
+use anyhow::Result;
+use libc::*;
+use seccompiler::{
+    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
+    SeccompRule,
+};
+use std::collections::BTreeMap;
+
+#[rustfmt::skip]
+const ALWAYS: &[c_long] = &[
+    // Use files that are already open: the requests, the replies and the log.
+    SYS_read, SYS_readv, SYS_pread64, SYS_write, SYS_writev, SYS_lseek, SYS_close,
+    // Walk the data folder.
+    SYS_getdents64, SYS_fstat, SYS_newfstatat, SYS_statx, SYS_readlinkat,
+    // Manage memory.
+    SYS_brk, SYS_munmap, SYS_mremap, SYS_madvise,
+    // Run threads.
+    SYS_futex, SYS_set_robust_list, SYS_rseq, SYS_sched_yield, SYS_sched_getaffinity,
+    SYS_gettid, SYS_getpid, SYS_exit, SYS_exit_group,
+    // Receive signals.
+    SYS_sigaltstack, SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_restart_syscall,
+    // Tell the time, wait, and seed hash tables.
+    SYS_clock_gettime, SYS_clock_nanosleep, SYS_nanosleep, SYS_getrandom,
+];
+
+/// Older spellings of calls above, which glibc still uses where they exist.
+#[cfg(target_arch = "x86_64")]
+const LEGACY: &[c_long] = &[SYS_readlink, SYS_stat, SYS_lstat];
+#[cfg(not(target_arch = "x86_64"))]
+const LEGACY: &[c_long] = &[];
+
+pub fn restrict(grants: &Grants<'_>) -> Result<()> {
+    let mut allowed: BTreeMap<c_long, Vec<SeccompRule>> =
+        ALWAYS.iter().chain(LEGACY).map(|call| (*call, Vec::new())).collect();
+
+    // Open for reading only. At Landlock ABI 1 and 2, O_RDONLY | O_TRUNC would empty a file.
+    let writes = O_ACCMODE | O_CREAT | O_TRUNC | O_APPEND | (O_TMPFILE & !O_DIRECTORY);
+    allowed.insert(SYS_openat, vec![bits(2, writes, 0)?]);
+    // Map memory, but never new code.
+    allowed.insert(SYS_mmap, vec![bits(2, PROT_EXEC, 0)?]);
+    allowed.insert(SYS_mprotect, vec![bits(2, PROT_EXEC, 0)?]);
+    // Start and name threads, but no process. clone3 hides its flags, so it stays refused.
+    allowed.insert(SYS_clone, vec![bits(0, CLONE_THREAD, CLONE_THREAD)?]);
+    allowed.insert(SYS_prctl, vec![equals(0, PR_SET_NAME)?]);
+    // Read a descriptor's flags, but take no lock or lease and redirect no signal.
+    allowed.insert(SYS_fcntl, vec![equals(1, F_GETFD)?, equals(1, F_GETFL)?]);
+    // Abort, by a signal to this process alone.
+    allowed.insert(SYS_tgkill, vec![equals(0, std::process::id().cast_signed())?]);
+    if grants.journal.is_some() {
+        // On the socket opened beforehand: no new one can be made.
+        allowed.insert(SYS_sendto, Vec::new());
+    }
+
+    // ENOSYS, unlike a kill, lets a newer glibc fall back from a call that is not listed.
+    let refuse = SeccompAction::Errno(ENOSYS.cast_unsigned());
+    let architecture = std::env::consts::ARCH.try_into()?;
+    let filter = SeccompFilter::new(allowed, refuse, SeccompAction::Allow, architecture)?;
+    Ok(seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?)
+}
+
+/// Allows a call when the bits of `mask` in one of its arguments are `value`.
+fn bits(argument: u8, mask: c_int, value: c_int) -> Result<SeccompRule> {
+    let test = SeccompCmpOp::MaskedEq(mask.cast_unsigned().into());
+    let value = value.cast_unsigned().into();
+    let condition = SeccompCondition::new(argument, SeccompCmpArgLen::Dword, test, value)?;
+    Ok(SeccompRule::new(vec![condition])?)
+}
+
+fn equals(argument: u8, value: c_int) -> Result<SeccompRule> {
+    bits(argument, !0, value)
+}

@@ -1,0 +1,99 @@
+//! How closely a query resembles an article's headings: its title, tags, phrasings and summary.
+
+use super::analysis::{self, Word};
+use super::index::Index;
+use super::terms::{self, Reading};
+use crate::text::{self, Language, words};
+use rustc_hash::FxHashSet;
+use std::io;
+
+/// Bounds on the work for one candidate. The index itself holds every heading, whole.
+const MAX_HEADINGS: usize = 200;
+const MAX_HEADING_BYTES: usize = 1000;
+
+/// Each from 0 to 1.
+#[derive(Default)]
+pub struct Resemblance {
+    /// The best Dice similarity of character trigrams with one heading.
+    pub likeness: f64,
+    /// The best share of one title, tag or phrasing that the query covers.
+    pub coverage: f64,
+    /// The share of the query's pairs of adjacent words that a heading has too.
+    pub pairs: f64,
+}
+
+pub fn resemblance(index: &Index, reading: &Reading, place: usize) -> io::Result<Resemblance> {
+    let (article, languages) = (&index.articles[place], index.languages_of(place));
+    let asked_trigrams = trigrams(&reading.words);
+    let asked_stems: Vec<Vec<String>> =
+        reading.words.iter().map(|word| analysis::stems(&word.text, languages)).collect();
+    let mut pair_found = vec![false; reading.words.len().saturating_sub(1)];
+    let mut best = Resemblance::default();
+
+    let headings = [&article.summary, &article.title]
+        .into_iter()
+        .chain(&article.tags)
+        .chain(&article.questions);
+    for (position, heading) in headings.take(MAX_HEADINGS).enumerate() {
+        let words = analysis::words(text::prefix(heading, MAX_HEADING_BYTES));
+        let own = trigrams(&words);
+        let shared = own.intersection(&asked_trigrams).count();
+        best.likeness = best
+            .likeness
+            .max(2.0 * shared as f64 / (own.len() + asked_trigrams.len()).max(1) as f64);
+
+        let stems: Vec<Vec<String>> =
+            words.iter().map(|word| analysis::stems(&word.text, languages)).collect();
+        let same = |left: &[String], right: &[String]| left.iter().any(|stem| right.contains(stem));
+        for (found, asked) in pair_found.iter_mut().zip(asked_stems.windows(2)) {
+            *found |=
+                stems.windows(2).any(|own| same(&own[0], &asked[0]) && same(&own[1], &asked[1]));
+        }
+        // A summary is a sentence, which no query is expected to cover.
+        if position > 0 {
+            best.coverage = best.coverage.max(coverage(index, reading, &words, stems, languages)?);
+        }
+    }
+    best.pairs =
+        pair_found.iter().filter(|found| **found).count() as f64 / pair_found.len().max(1) as f64;
+    Ok(best)
+}
+
+fn coverage(
+    index: &Index,
+    reading: &Reading,
+    words: &[Word],
+    stems: Vec<Vec<String>>,
+    languages: &[Language],
+) -> io::Result<f64> {
+    let (mut covered, mut total) = (0.0, 0.0);
+    for (word, mut keys) in
+        words.iter().zip(stems).filter(|(word, _)| !analysis::is_grammar(&word.text, languages))
+    {
+        let holders = keys
+            .iter()
+            .try_fold(0, |most, key| index.holders(key).map(|holders| holders.max(most)))?;
+        let weight = terms::weight(index, &word.text, holders);
+        keys.extend(
+            word.compounds.iter().flat_map(|compound| analysis::stems(compound, languages)),
+        );
+        covered += weight
+            * f64::from(reading.terms.iter().map(|term| term.quality(&keys)).fold(0.0, f32::max));
+        total += weight;
+    }
+    Ok(if total > 0.0 { covered / total } else { 0.0 })
+}
+
+fn trigrams(words: &[Word]) -> FxHashSet<[char; 3]> {
+    let mut trigrams = FxHashSet::with_capacity_and_hasher(8 * words.len(), Default::default());
+    for word in words {
+        let mut window = [' '; 3];
+        for (at, letter) in words::fold(&word.text).chars().chain([' ']).enumerate() {
+            window = [window[1], window[2], letter];
+            if at > 0 {
+                trigrams.insert(window);
+            }
+        }
+    }
+    trigrams
+}

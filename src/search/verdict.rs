@@ -1,0 +1,95 @@
+//! What is listed and what is grounded. The server decides, so that every host gets the same answer.
+
+use super::index::Index;
+use super::passage;
+use super::terms::Reading;
+use crate::catalog::Article;
+use serde::Serialize;
+
+pub struct Scored {
+    /// The article's place in the index.
+    pub place: usize,
+    /// The reading of the query that found it.
+    pub reading: usize,
+    /// It holds every term.
+    pub complete: bool,
+    pub score: f64,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Thresholds {
+    pub listed: f64,
+    pub grounded: f64,
+}
+
+impl Thresholds {
+    pub const BM25: Self = Self { listed: 0.07, grounded: 0.61 };
+    /// Anything above zero.
+    pub const OVERLAP: Self = Self { listed: 0.001, grounded: 0.001 };
+
+    pub fn overridden(self, listed: Option<f64>, grounded: Option<f64>) -> Self {
+        let grounded = grounded.unwrap_or(self.grounded);
+        Self { listed: listed.unwrap_or(self.listed.min(grounded)), grounded }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    /// The first hit is the evidence.
+    Grounded,
+    /// There are hits, and the first is under `grounded_score`.
+    TooWeak,
+    NothingListed,
+}
+
+pub struct Ranking<'a> {
+    pub index: &'a Index,
+    pub readings: Vec<Reading>,
+    /// Best first, with scores as they are shown.
+    pub hits: Vec<Scored>,
+    pub verdict: Verdict,
+}
+
+/// A score to three decimals. Thresholds apply to this, so that a reply never contradicts the policy.
+pub fn shown(score: f64) -> f64 {
+    format!("{score:.3}").parse().unwrap_or(0.0)
+}
+
+impl<'a> Ranking<'a> {
+    pub fn judge(
+        index: &'a Index,
+        readings: Vec<Reading>,
+        scores: Vec<Scored>,
+        thresholds: Thresholds,
+        limit: usize,
+    ) -> Self {
+        // Equal thresholds are for clients that answer from any hit, so they allow no exception.
+        let lists_weak_hits = thresholds.listed < thresholds.grounded;
+        let hits: Vec<Scored> = scores
+            .into_iter()
+            .map(|hit| Scored { score: shown(hit.score), ..hit })
+            .filter(|hit| hit.score >= thresholds.listed || (hit.complete && lists_weak_hits))
+            .take(limit)
+            .collect();
+        let verdict = match hits.first() {
+            Some(first) if first.score >= thresholds.grounded => Verdict::Grounded,
+            Some(_) => Verdict::TooWeak,
+            None => Verdict::NothingListed,
+        };
+        Self { index, readings, hits, verdict }
+    }
+
+    pub fn article(&self, hit: &Scored) -> &'a Article {
+        &self.index.articles[hit.place]
+    }
+
+    pub fn passage(&self, hit: &Scored) -> &'a str {
+        let body = &self.article(hit).body;
+        &body[passage::best(
+            body,
+            &self.readings[hit.reading].terms,
+            self.index.languages_of(hit.place),
+        )]
+    }
+}

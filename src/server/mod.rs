@@ -1,0 +1,68 @@
+//! The server: the order of its start, and MCP on top of the service.
+
+mod handler;
+mod listing;
+mod stdio;
+
+use crate::audit::{Event, Log, Redactor, Sink};
+use crate::policy::Policy;
+use crate::sandbox::{self, Grants};
+use crate::service::{Library, Service};
+use crate::store;
+use anyhow::Result;
+use clap::Parser;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+/// Confines itself to reading the policy's data folder, then serves its articles over MCP on stdio.
+#[derive(Parser)]
+#[command(name = "supportkb-server", version, args_override_self = true)]
+pub struct Arguments {
+    /// The policy file.
+    #[arg(long, value_name = "FILE", env = "SUPPORTKB_POLICY", default_value = "./policy.toml")]
+    policy: PathBuf,
+}
+
+/// In this order, on one thread, so that a file or a request only ever meets a confined process.
+pub fn run(arguments: impl Iterator<Item = OsString>) -> Result<ExitCode> {
+    let arguments = Arguments::parse_from(arguments);
+    let policy = Arc::new(Policy::load(&arguments.policy)?);
+    sandbox::close_inherited_files();
+    let sink = Sink::open(&policy)?;
+    let grants = Grants { journal: sink.socket() };
+    let confined = sandbox::enter(&policy.data_dir(), policy.sandbox.mode, &grants)?;
+
+    let log = Arc::new(Log::start(sink, &confined)?);
+    log_panics_without_their_message(log.clone());
+    log.record(&Event::Start {
+        version: env!("CARGO_PKG_VERSION"),
+        policy_digest: policy.digest().to_owned(),
+        sandbox: confined.enforcement().clone(),
+    })?;
+
+    let contents = store::load(&policy, &confined);
+    for problem in &contents.problems {
+        log.record(&Event::Problem(problem.clone()))?;
+    }
+    contents.check_servable(&policy)?;
+    log.record(&Event::Catalog {
+        articles: contents.articles.len(),
+        problems: contents.problems.len(),
+    })?;
+    let library = Library::new(policy.clone(), contents.articles)?;
+    let service = Arc::new(Service::new(policy, library, log.clone(), Redactor::new()?));
+
+    stdio::serve(service, &confined)?;
+    // Every call was logged or refused, so a log that fails now has lost none.
+    let _ = log.record(&Event::Stop);
+    Ok(ExitCode::SUCCESS)
+}
+
+fn log_panics_without_their_message(log: Arc<Log>) {
+    std::panic::set_hook(Box::new(move |panic| {
+        let location = panic.location().map(ToString::to_string).unwrap_or_default();
+        log.record_unless_busy(&Event::Panic { location });
+    }));
+}

@@ -1,0 +1,127 @@
+//! Keeps every result within `limits.max_reply_bytes`.
+
+use super::Refusal;
+use crate::catalog::Article;
+use crate::text;
+use crate::wire::{Hit, Page, Reason, SearchReply};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+/// Room for JSON-RPC's and MCP's own fields around a result.
+const ENVELOPE_BYTES: usize = 200;
+
+/// A result travels twice: as `structuredContent`, and escaped again as text.
+fn size(result: &impl Serialize) -> usize {
+    let once = serde_json::to_string(result).unwrap_or_default();
+    let escapes = once.bytes().filter(|byte| matches!(byte, b'"' | b'\\')).count();
+    2 * once.len() + escapes + ENVELOPE_BYTES
+}
+
+fn too_large(limit: usize) -> Refusal {
+    let message = format!("The reply cannot fit in {limit} bytes; raise limits.max_reply_bytes.");
+    Refusal::new(Reason::ReplyTooLarge, message)
+}
+
+/// The result for the largest length, up to `most`, that fits. Results must grow with the length.
+pub fn longest<T: Serialize>(
+    most: usize,
+    limit: usize,
+    result: impl Fn(usize) -> T,
+) -> Result<T, Refusal> {
+    let fitting = |length| Some(result(length)).filter(|result| size(result) <= limit);
+    let (mut low, mut high) = (0, most.min(limit));
+    if let Some(whole) = fitting(high) {
+        return Ok(whole);
+    }
+    while low + 1 < high {
+        let middle = low.midpoint(high);
+        match fitting(middle) {
+            Some(_) => low = middle,
+            None => high = middle,
+        }
+    }
+    fitting(low).ok_or_else(|| too_large(limit))
+}
+
+/// Shortens summaries and passages, and only then drops the last hits.
+pub fn hits(mut hits: Vec<Hit>, limit: usize) -> Result<SearchReply, Refusal> {
+    loop {
+        let reply = longest(limit, limit, |bytes| {
+            let shortened = hits.iter().map(|hit| Hit {
+                summary: text::whole_words(&hit.summary, bytes).to_owned(),
+                passage: text::whole_words(&hit.passage, bytes).to_owned(),
+                ..hit.clone()
+            });
+            SearchReply { result: shortened.collect() }
+        });
+        let readable = |reply: &SearchReply| {
+            reply
+                .result
+                .iter()
+                .zip(&hits)
+                .all(|(cut, whole)| cut.passage.len() >= whole.passage.len().min(80))
+        };
+        if hits.len() <= 1 || reply.as_ref().is_ok_and(readable) {
+            return reply;
+        }
+        hits.pop();
+    }
+}
+
+/// The article from the character at `offset`, with as much of its body as fits.
+pub fn page(article: &Article, offset: i64, limit: usize) -> Result<Value, Refusal> {
+    let boundaries = || article.body.char_indices().map(|(at, _)| at).chain([article.body.len()]);
+    let start =
+        usize::try_from(offset).ok().and_then(|offset| Some((offset, boundaries().nth(offset)?)));
+    let Some((offset, start)) = start else {
+        let message = "`offset` is outside the article; pass the last reply's `next_offset`.";
+        return Err(Refusal::new(Reason::InvalidArguments, message));
+    };
+    let rest = &article.body[start..];
+    let head = head(article, limit);
+    let page = longest(rest.len(), limit, |bytes| {
+        // At least one character, so that paging always moves on.
+        let body = text::prefix(rest, bytes.max(char::MAX_LEN_UTF8));
+        let next_offset = (body.len() < rest.len()).then(|| offset + body.chars().count());
+        Page { body: body.to_owned(), next_offset, ..head.clone() }
+    })?;
+    Ok(json!(page))
+}
+
+/// Everything but the body. An optional field that would crowd the body out is named as omitted.
+fn head(article: &Article, limit: usize) -> Page {
+    let mut omitted = Vec::new();
+    let mut room = limit * 3 / 4;
+    let mut fits = |name: &str, value: &Value| {
+        let needed = size(value) - ENVELOPE_BYTES;
+        let fits = needed <= room.saturating_sub(4 * ENVELOPE_BYTES).max(ENVELOPE_BYTES / 4);
+        if fits {
+            room = room.saturating_sub(needed);
+        } else {
+            omitted.push(name.to_owned());
+        }
+        fits
+    };
+    let tags = if fits("tags", &json!(article.tags)) { article.tags.clone() } else { Vec::new() };
+    let summary = if fits("summary", &json!(article.summary)) { &article.summary } else { "" };
+    let mut more = Map::new();
+    more.extend(article.url.iter().map(|url| ("url".to_owned(), json!(url))));
+    more.extend(article.language.iter().map(|language| ("language".to_owned(), json!(language))));
+    more.extend(
+        (!article.questions.is_empty()).then(|| ("questions".to_owned(), json!(article.questions))),
+    );
+    more.extend(article.extra.clone());
+    more.retain(|name, value| fits(name, value));
+    Page {
+        id: article.id.as_str().to_owned(),
+        title: article.title.clone(),
+        summary: summary.to_owned(),
+        body: String::new(),
+        tags,
+        source: article.source.clone(),
+        digest: article.digest.to_string(),
+        next_offset: None,
+        omitted,
+        more,
+    }
+}

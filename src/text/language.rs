@@ -1,0 +1,99 @@
+//! Languages: their names, their stemmers, and the small words that give them away.
+
+use super::small_words::SMALL_WORDS;
+use super::words;
+use frostem::{Algorithm, Stemmer};
+use rustc_hash::FxHashMap;
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+pub struct Language(pub(super) Algorithm);
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Role {
+    Grammar,
+    Filler,
+    #[default]
+    Subject,
+}
+
+/// Each small word's role in each language of [`SMALL_WORDS`].
+static ROLES: LazyLock<FxHashMap<&str, [Role; SMALL_WORDS.len()]>> = LazyLock::new(|| {
+    let mut roles: FxHashMap<&str, [Role; SMALL_WORDS.len()]> = FxHashMap::default();
+    for (row, small) in SMALL_WORDS.iter().enumerate() {
+        for (list, role) in [(small.grammar, Role::Grammar), (small.filler, Role::Filler)] {
+            list.split(' ').for_each(|word| roles.entry(word).or_default()[row] = role);
+        }
+    }
+    roles
+});
+
+impl Language {
+    pub const FRENCH: Self = Self(Algorithm::French);
+    pub const ENGLISH: Self = Self(Algorithm::English);
+
+    /// Reads "fr", "fr-FR", "fr_CA", "French" or "Français".
+    pub fn named(name: &str) -> Option<Self> {
+        match words::plain(name).split(' ').next()? {
+            "francais" => Some(Self::FRENCH),
+            "anglais" => Some(Self::ENGLISH),
+            name => Algorithm::from_name(name).ok().map(Self),
+        }
+    }
+
+    /// The language with the most small words at the start of `text`, if any has one.
+    pub fn guess(text: &str) -> Option<Self> {
+        let mut votes = [0_usize; SMALL_WORDS.len()];
+        for word in words::split(text).take(100).map(words::lowercase) {
+            for (count, role) in
+                votes.iter_mut().zip(ROLES.get(&*words::fold(&word)).into_iter().flatten())
+            {
+                *count += usize::from(*role != Role::Subject);
+            }
+            votes[0] += usize::from(word.contains(['é', 'è', 'ê', 'ç', 'œ']));
+        }
+        // French and English are the usual case: another language must show two words.
+        votes.iter_mut().skip(2).filter(|count| **count < 2).for_each(|count| *count = 0);
+        let most = votes.iter().max().filter(|most| **most > 0)?;
+        SMALL_WORDS
+            .iter()
+            .zip(&votes)
+            .find(|(_, count)| *count == most)
+            .map(|(row, _)| row.language)
+    }
+
+    pub fn name(self) -> &'static str {
+        self.0.name()
+    }
+
+    /// The Snowball stem of a lowercase word.
+    pub fn stem(self, word: &str) -> Cow<'_, str> {
+        Stemmer::new(self.0).stem(word)
+    }
+
+    /// The role of a lowercase word.
+    pub fn role(self, word: &str) -> Role {
+        let row = SMALL_WORDS.iter().position(|small| small.language == self);
+        row.zip(ROLES.get(&*words::fold(word))).map_or(Role::Subject, |(row, roles)| roles[row])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Language;
+
+    #[test]
+    fn guesses_from_small_words() {
+        for (text, name) in [
+            ("Quel temps fera-t-il demain sur Mars ?", Some("french")),
+            ("I can't log in", Some("english")),
+            ("facture impayée", Some("french")),
+            ("Wie wird das Wetter?", Some("german")),
+            ("¿Cómo puedo cambiar mi contraseña?", Some("spanish")),
+            ("wifi 5 GHz", None),
+        ] {
+            assert_eq!(Language::guess(text).map(Language::name), name, "{text}");
+        }
+    }
+}

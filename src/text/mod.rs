@@ -1,0 +1,46 @@
+//! Text helpers that every layer shares. This module imports no other.
+
+mod language;
+mod small_words;
+pub mod terminal;
+pub mod words;
+
+pub use language::{Language, Role};
+
+use anyhow::{Result, bail};
+use encoding_rs::Encoding;
+use sha2::{Digest, Sha256};
+use std::borrow::Cow;
+
+/// Decodes a file by its byte order mark, or else as `encoding`.
+pub fn decode<'a>(bytes: &'a [u8], encoding: &'static Encoding) -> Result<Cow<'a, str>> {
+    let (text, used, malformed) = encoding.decode(bytes);
+    if malformed || text.contains('\0') {
+        let line = line_at(&text, text.find(['\u{fffd}', '\0']).unwrap_or(0));
+        bail!("line {line} is not {} text", used.name());
+    }
+    Ok(text)
+}
+
+/// The line, counted from 1, that holds the byte at `offset`.
+pub fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count()
+}
+
+pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    format!("sha256:{}", hex::encode(Sha256::digest(bytes)))
+}
+
+/// The longest start of `text` that has at most `bytes` bytes.
+pub fn prefix(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}
+
+/// Like [`prefix`], but ends at a space where there is one.
+pub fn whole_words(text: &str, bytes: usize) -> &str {
+    let start = prefix(text, bytes);
+    match start.rfind(char::is_whitespace) {
+        Some(space) if start.len() < text.len() && space > bytes / 2 => start[..space].trim_end(),
+        _ => start,
+    }
+}

@@ -1,0 +1,68 @@
+//! Tool results.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+#[derive(Deserialize, JsonSchema, Serialize)]
+pub struct SearchReply {
+    /// Best first. Empty when no approved article is related.
+    pub result: Vec<Hit>,
+}
+
+#[derive(Clone, Deserialize, JsonSchema, Serialize)]
+pub struct Hit {
+    pub id: String,
+    pub title: String,
+    pub summary: String,
+    /// From 0 to 1. It orders the hits, and is not the probability that an answer is true.
+    pub score: f64,
+    /// True only on a first hit that is good enough to answer from.
+    pub grounded: bool,
+    /// The part of the article that matched, word for word.
+    pub passage: String,
+    /// A person must approve an answer that rests on this article.
+    pub needs_human_review: bool,
+}
+
+#[derive(Deserialize, JsonSchema, Serialize)]
+#[serde(untagged)]
+pub enum ReadReply {
+    Found(Box<Page>),
+    /// The id is unknown or its article is withheld: a client cannot tell which.
+    NotFound {
+        status: NotFound,
+        article_id: String,
+    },
+}
+
+#[derive(Deserialize, JsonSchema, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NotFound {
+    NotFound,
+}
+
+/// An article, with as much of its body as fits in one reply.
+#[derive(Clone, Deserialize, JsonSchema, Serialize)]
+pub struct Page {
+    pub id: String,
+    pub title: String,
+    #[serde(default)]
+    pub summary: String,
+    pub body: String,
+    #[serde(default)]
+    pub tags: Vec<String>,
+    /// The file that holds the article, relative to the data folder.
+    pub source: String,
+    /// Changes whenever the article's content does.
+    pub digest: String,
+    /// Present when the body goes on: pass it back as `offset`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next_offset: Option<usize>,
+    /// Fields that were left out to keep the reply within its size limit.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub omitted: Vec<String>,
+    /// Optional fields such as `url`, and the policy's extra fields.
+    #[serde(flatten)]
+    pub more: Map<String, Value>,
+}

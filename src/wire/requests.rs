@@ -1,0 +1,67 @@
+//! Tool arguments. The doc comments become the descriptions that a model reads.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, de::Error};
+use serde_json::Value;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct SearchArguments {
+    /// The user's question in their own words. There is no query syntax.
+    #[schemars(with = "String")]
+    pub query: ClientText,
+    /// How many articles to list at most.
+    #[serde(default, deserialize_with = "whole_number")]
+    #[schemars(with = "i64")]
+    pub limit: Option<i64>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct ReadArguments {
+    /// An id from a search result.
+    #[schemars(with = "String")]
+    pub article_id: ClientText,
+    /// To read on in a long text: the `next_offset` of the last reply.
+    #[serde(default, deserialize_with = "whole_number")]
+    #[schemars(with = "i64")]
+    pub offset: Option<i64>,
+}
+
+/// What a client typed. It has no `Display`, `Debug` or `Serialize`, so it cannot be logged.
+pub struct ClientText(String);
+
+impl ClientText {
+    pub fn expose(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<&str> for ClientText {
+    fn from(text: &str) -> Self {
+        Self(text.to_owned())
+    }
+}
+
+impl<'de> Deserialize<'de> for ClientText {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        match Value::deserialize(input)? {
+            Value::String(text) => Ok(Self(text)),
+            // Some hosts turn an id or an error code that looks like a number into one.
+            Value::Number(number) => Ok(Self(number.to_string())),
+            _ => Err(D::Error::custom("a text argument must be a JSON string")),
+        }
+    }
+}
+
+/// Hosts send 2, 2.0, "2" and null for the same parameter.
+fn whole_number<'de, D: Deserializer<'de>>(input: D) -> Result<Option<i64>, D::Error> {
+    let number = match Value::deserialize(input)? {
+        Value::Null => return Ok(None),
+        Value::Number(number) => number.as_f64(),
+        Value::String(text) => text.trim().parse().ok(),
+        _ => None,
+    };
+    match number {
+        Some(number) if number.fract() == 0.0 => Ok(Some(number as i64)),
+        _ => Err(D::Error::custom("`limit` and `offset` must be whole numbers")),
+    }
+}

@@ -1,0 +1,71 @@
+use crate::harness::*;
+use serde_json::json;
+use std::io::Write;
+
+fn assert_small(server: &Session) {
+    let peak: usize = server.status("VmHWM").parse().unwrap();
+    assert!(peak < 48 * 1024, "{peak} KiB");
+}
+
+#[test]
+fn each_bad_line_gets_an_error_and_the_server_goes_on() {
+    let site = Site::sample();
+    let mut server = site.serve();
+    let huge = format!(
+        r#"{{"jsonrpc":"2.0","id":9,"method":"ping","params":[{}0]}}"#,
+        "0,".repeat(30 << 20)
+    );
+    let deep = "[".repeat(60_000);
+    for (line, code, id) in [
+        (huge.as_bytes(), -32600, json!(9)),
+        (deep.as_bytes(), -32700, json!(null)),
+        (b"{not json", -32700, json!(null)),
+        (b"\xff\xfe", -32700, json!(null)),
+        (b"[]", -32600, json!(null)),
+        (br#"{"id":4,"method":"ping"}"#, -32600, json!(4)),
+        (br#"{"jsonrpc":"2.0","id":{},"method":"ping"}"#, -32600, json!(null)),
+        (br#"{"jsonrpc":"2.0","id":5,"method":"nothing"}"#, -32601, json!(5)),
+    ] {
+        server.send(line);
+        let reply = server.receive();
+        assert_eq!((&reply["error"]["code"], &reply["id"]), (&json!(code), &id), "{reply}");
+    }
+    assert_eq!(server.search(LOGIN)[0]["id"], "kb-001");
+    assert_eq!(site.events("call").len(), 9);
+    assert_small(&server);
+}
+
+#[test]
+fn a_flood_with_a_slow_reader_loses_no_reply() {
+    const CALLS: usize = 20_000;
+    let site = Site::sample().set("limits.calls_per_minute = 100000000");
+    let mut server = site.serve();
+    let mut input = server.input.take().unwrap();
+    let writer = std::thread::spawn(move || {
+        let bulk = json!({ "jsonrpc": "2.0", "method": "notifications/noise", "params": { "a": vec![0; 30_000] } });
+        (0..100).for_each(|_| writeln!(input, "{bulk}").unwrap());
+        for id in 0..CALLS {
+            let call = json!({ "name": "get_article", "arguments": { "article_id": "kb-001" } });
+            writeln!(input, "{}", request(id, "tools/call", call)).unwrap();
+        }
+    });
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    for id in 0..CALLS {
+        if id == CALLS - 1000 {
+            assert_small(&server);
+        }
+        let reply = server.receive();
+        assert_eq!((&reply["id"], &reply["result"]["isError"]), (&json!(id), &json!(false)));
+    }
+    writer.join().unwrap();
+    server.finish();
+}
+
+#[test]
+fn exits_when_its_output_is_closed() {
+    let site = Site::sample();
+    let mut server = site.serve();
+    server.output = None;
+    server.send(request(1, "ping", json!({})));
+    eventually(|| server.child.try_wait().unwrap().is_some());
+}
