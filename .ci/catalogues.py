@@ -1,6 +1,8 @@
 """Asks real catalogues the questions whose answers must never change."""
 
 import json
+import re
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -23,6 +25,15 @@ def ask(policy: Path, question: str) -> Any:
     return json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
 
 
+def supportkb(policy: Path, *arguments: str) -> Any:
+    command = [str(PROGRAMS / "supportkb"), "--json", "--policy", str(policy), *arguments]
+    return json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
+
+
+def first_hit(policy: Path, question: str) -> Any:
+    return supportkb(policy, "search", question)["hits"][0]
+
+
 def labour_law(folder: str) -> None:
     policy = policy_for(SHARED / "eval/fr-travail", folder)
     answer = ask(policy, "Quelle est la durée de la période d'essai ?")
@@ -31,6 +42,42 @@ def labour_law(folder: str) -> None:
     assert ask(policy, MARS)["status"] == "insufficient_context"
 
 
+def reference(folder: str) -> None:
+    """The cases hold on the reference's catalogue with no synonym to help."""
+    policy = policy_for(SHARED / "reference", folder)
+    policy.write_text(re.sub(r"(?m)^synonyms.*", "", policy.read_text()))
+    for question in (
+        "Je ne peux plus me connecter à mon compte",
+        "reinitialiser mdp oublie",
+        "j'ai oublié mon mot de pase",
+    ):
+        assert ask(policy, question).get("article_id") == "kb-001", question
+    assert first_hit(policy, "prelevement inconnu")["id"] == "kb-003"
+    assert first_hit(policy, "récupérer des fichiers supprimés")["id"] == "kb-004"
+    assert ask(policy, "Ma carte de cantine est bloquée")["status"] == "insufficient_context"
+    assert ask(policy, MARS)["suggestions"] == []
+    wrong = 0.0
+    for name in ("fr-piaf", "fr-travail"):
+        questions = str(SHARED / "eval" / name / "questions.jsonl")
+        wrong += supportkb(policy, "eval", questions)["rankers"][0]["wrong"]["value"] / 2
+    print(f"abstained on {1 - wrong:.1%} of the questions about other subjects")
+    assert wrong <= 0.03
+
+
+def figures(folder: str) -> None:
+    """The weights are reproduced, and the held-out means do not drop."""
+    report = supportkb(policy_for(SHARED / "eval", folder), "fit", str(SHARED / "eval"))
+    assert report["fitted"] == report["shipped"], report["fitted"]
+    hit, correct, wrong = (
+        statistics.mean(100 * measured[name]["value"] for _, measured in report["held_out"])
+        for name in ("hit_at_1", "correct", "wrong")
+    )
+    print(f"held out: hit@1 {hit:.1f}, correct {correct:.1f}, wrong {wrong:.1f}")
+    assert len(report["held_out"]) == 5 and hit >= 70.1 and correct >= 33.0 and wrong <= 7.6
+
+
 with tempfile.TemporaryDirectory() as scratch:
     labour_law(scratch)
+    reference(scratch)
+    figures(scratch)
 print("real catalogues: ok")

@@ -5,6 +5,7 @@ mod agent;
 mod audit;
 mod catalog;
 mod ctl;
+mod measure;
 mod policy;
 #[allow(unsafe_code)]
 mod sandbox;

@@ -1,7 +1,12 @@
 //! The `supportkb` command for operators and auditors: one file a subcommand.
 
+mod calibrate;
+mod eval;
+mod fit;
 mod host_config;
 mod init;
+mod open;
+mod search;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -38,6 +43,15 @@ struct Common {
 enum Command {
     /// Write a starter policy and sample articles.
     Init(init::Arguments),
+    /// Show what the server would reply to a question, and why.
+    Search(search::Arguments),
+    /// Measure right and wrong answers on labelled questions.
+    Eval(eval::Arguments),
+    /// Propose the thresholds that reach a precision on labelled questions.
+    Calibrate(calibrate::Arguments),
+    /// Fit the default ranker's weights, and score each set with weights fitted without it.
+    #[command(hide = true)]
+    Fit(fit::Arguments),
     /// Print the snippet that adds this server to an MCP host.
     HostConfig(host_config::Arguments),
 }
@@ -46,6 +60,10 @@ pub fn run() -> Result<ExitCode> {
     let Arguments { command, common } = Arguments::parse();
     match command {
         Command::Init(arguments) => init::run(&arguments, &common),
+        Command::Search(arguments) => search::run(&arguments, &common),
+        Command::Eval(arguments) => eval::run(&arguments, &common),
+        Command::Calibrate(arguments) => calibrate::run(&arguments, &common),
+        Command::Fit(arguments) => fit::run(&arguments, &common),
         Command::HostConfig(arguments) => host_config::run(&arguments, &common),
     }
 }
@@ -63,6 +81,11 @@ impl Common {
             crate::text::terminal::print(&for_people(result))
         }
     }
+}
+
+/// The exit status of a check.
+fn verdict(passed: bool) -> ExitCode {
+    if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 /// A path as one word of a shell command.

@@ -1,6 +1,6 @@
 //! Every key of `policy.toml`, with its range and its default.
 
-use super::values::{Encoding, Pattern, Score, Within};
+use super::values::{Encoding, Pattern, Score, Stemmed, Synonyms, Within};
 use crate::sandbox;
 use crate::wire::Tool;
 use schemars::JsonSchema;
@@ -101,6 +101,10 @@ pub struct Search {
     pub grounded_score: Option<Score>,
     /// An article with one of these tags needs a person's approval.
     pub review_tags: Vec<String>,
+    /// The language of articles that name none. Without it, each article's is guessed.
+    pub language: Option<Stemmed>,
+    /// Groups of words or phrases that mean the same, such as ["mdp", "mot de passe"].
+    pub synonyms: Vec<Synonyms>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema, PartialEq, Serialize, clap::ValueEnum)]

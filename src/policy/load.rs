@@ -2,12 +2,9 @@
 
 use super::keys::{Keys, Sink};
 use crate::text;
-use anyhow::{Context, Result, anyhow, ensure};
-use std::io::Read;
+use anyhow::{Context, Result, anyhow};
 use std::path::{Path, PathBuf};
 use toml::de::DeTable;
-
-const MAX_POLICY_BYTES: u64 = 1 << 20;
 
 /// A validated policy: [`Policy::load`] is the only way to get one, and it cannot be changed.
 pub struct Policy {
@@ -22,7 +19,7 @@ type Conflict = (&'static str, &'static str, String);
 impl Policy {
     pub fn load(file: &Path) -> Result<Self> {
         let name = file.display();
-        let bytes = read(file).map_err(|error| {
+        let bytes = text::read_bounded(file, 1).map_err(|error| {
             anyhow!(
                 "cannot read the policy {name}: {error}. Name one with --policy or \
                  SUPPORTKB_POLICY, or write a starter with `supportkb init DIR`"
@@ -108,13 +105,6 @@ impl std::ops::Deref for Policy {
     fn deref(&self) -> &Keys {
         &self.keys
     }
-}
-
-fn read(file: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    std::fs::File::open(file)?.take(MAX_POLICY_BYTES + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() as u64 <= MAX_POLICY_BYTES, "it is over 1 MiB, so it is not a policy");
-    Ok(bytes)
 }
 
 fn fault(file: &Path, source: &str, offset: usize, remedy: &str) -> anyhow::Error {

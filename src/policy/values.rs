@@ -1,5 +1,6 @@
 //! Values that check themselves while they are parsed, so that an error has the right line.
 
+use crate::text::{Language, words};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 use std::borrow::Cow;
@@ -104,5 +105,49 @@ impl TryFrom<String> for Pattern {
 impl From<Pattern> for String {
     fn from(pattern: Pattern) -> Self {
         pattern.0.as_str().to_owned()
+    }
+}
+
+/// A language that has a stemmer.
+#[derive(Clone, Copy, Deserialize, JsonSchema, Serialize)]
+#[serde(try_from = "String", into = "&str")]
+#[schemars(inline, with = "String")]
+pub struct Stemmed(pub Language);
+
+impl TryFrom<String> for Stemmed {
+    type Error = &'static str;
+
+    fn try_from(name: String) -> Result<Self, Self::Error> {
+        let expected = "unknown language, expected one of ar, da, de, el, en, es, fi, fr, hu, it, \
+                        nl, no, pt, ro, ru, sv, ta, tr";
+        Language::named(&name).map(Self).ok_or(expected)
+    }
+}
+
+impl From<Stemmed> for &str {
+    fn from(language: Stemmed) -> Self {
+        language.0.name()
+    }
+}
+
+#[derive(Deserialize, JsonSchema, Serialize)]
+#[serde(try_from = "Vec<String>")]
+#[schemars(inline, extend("minItems" = 2))]
+pub struct Synonyms(Vec<String>);
+
+impl AsRef<[String]> for Synonyms {
+    fn as_ref(&self) -> &[String] {
+        &self.0
+    }
+}
+
+impl TryFrom<Vec<String>> for Synonyms {
+    type Error = &'static str;
+
+    fn try_from(phrases: Vec<String>) -> Result<Self, Self::Error> {
+        let worded = phrases.iter().all(|phrase| words::split(phrase).next().is_some());
+        (phrases.len() >= 2 && worded)
+            .then_some(Self(phrases))
+            .ok_or("expected two or more words or phrases, as in [\"mdp\", \"mot de passe\"]")
     }
 }

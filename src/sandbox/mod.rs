@@ -54,6 +54,11 @@ impl Confined {
         &self.data
     }
 
+    /// The same proof, for a folder inside the readable one.
+    pub fn narrowed(&self, folder: &str) -> Self {
+        Self { data: self.data.join(folder), ..self.clone() }
+    }
+
     pub fn enforcement(&self) -> &Enforcement {
         &self.enforcement
     }

@@ -9,12 +9,14 @@ mod model;
 mod overlap;
 mod passage;
 mod segment;
+mod synonyms;
 mod terms;
 mod verdict;
 
-pub use bm25::candidates;
+pub use bm25::{Candidate, FEATURES, candidates};
 pub use index::Index;
-pub use model::Model;
-pub use overlap::overlap;
+pub use model::{Contest, Model, SIGNALS, dot};
+pub use overlap::{overlap, shared_words};
+pub use synonyms::Thesaurus;
 pub use terms::Reading;
-pub use verdict::{Ranking, Thresholds, Verdict};
+pub use verdict::{Ranking, Scored, Thresholds, Verdict};

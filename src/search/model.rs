@@ -31,8 +31,9 @@ pub struct Contest {
 }
 
 impl Model {
+    /// `supportkb fit` reproduces these, and CI checks that it does.
     pub const FITTED: Self =
-        Self { merit: [9.4693, 2.9009, 2.0045, 1.6217], confidence: [5.0251, 1.5866, -5.2571] };
+        Self { merit: [9.3921, 2.9105, 2.0166, 1.6241], confidence: [4.8361, 1.6072, -5.1515] };
 
     pub fn contest(&self, index: &Index, candidates: &[Candidate]) -> Option<Contest> {
         let mut order: Vec<_> =
@@ -85,7 +86,7 @@ pub fn dot(weights: &[f64], values: &[f64]) -> f64 {
     weights.iter().zip(values).map(|(weight, value)| weight * value).sum()
 }
 
-pub fn logistic(log_odds: f64) -> f64 {
+fn logistic(log_odds: f64) -> f64 {
     1.0 / (1.0 + (-log_odds).exp())
 }
 

@@ -34,6 +34,16 @@ pub fn overlap(index: &Index, query: &str) -> Vec<Scored> {
     scores
 }
 
+/// The query's words that the article at `place` holds, and those that it lacks.
+pub fn shared_words(index: &Index, query: &str, place: usize) -> (Vec<String>, Vec<String>) {
+    let holders = index.word_sets.get_or_init(|| word_sets(index));
+    let mut asked: Vec<String> = tokens(query).into_iter().collect();
+    asked.sort();
+    asked
+        .into_iter()
+        .partition(|word| holders.get(word).is_some_and(|found| found.contains(&place)))
+}
+
 fn word_sets(index: &Index) -> WordSets {
     let mut holders = WordSets::default();
     for (place, article) in index.articles.iter().enumerate() {

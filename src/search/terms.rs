@@ -40,6 +40,15 @@ impl Term {
         found.ok().map(|found| self.matches[found].1)
     }
 
+    /// The word, with the spellings that stood in for it if no article has it as typed.
+    pub fn as_found(&self) -> String {
+        if self.variants.iter().any(|(_, quality)| *quality >= 1.0) {
+            return self.word.clone();
+        }
+        let keys: Vec<&str> = self.variants.iter().map(|(key, _)| key.as_str()).collect();
+        format!("{} (as {})", self.word, keys.join(" or "))
+    }
+
     /// What the best of `keys` is worth as a spelling of this term, or 0.
     pub(super) fn quality(&self, keys: &[String]) -> f32 {
         let spelt = self.variants.iter().filter(|(key, _)| keys.contains(key));

@@ -1,6 +1,7 @@
 //! What is listed and what is grounded. The server decides, so that every host gets the same answer.
 
 use super::index::Index;
+use super::model::Contest;
 use super::passage;
 use super::terms::Reading;
 use crate::catalog::Article;
@@ -49,6 +50,8 @@ pub struct Ranking<'a> {
     /// Best first, with scores as they are shown.
     pub hits: Vec<Scored>,
     pub verdict: Verdict,
+    /// How the scores came about, where the ranker has fitted weights.
+    pub contest: Option<Contest>,
 }
 
 /// A score to three decimals. Thresholds apply to this, so that a reply never contradicts the policy.
@@ -77,7 +80,7 @@ impl<'a> Ranking<'a> {
             Some(_) => Verdict::TooWeak,
             None => Verdict::NothingListed,
         };
-        Self { index, readings, hits, verdict }
+        Self { index, readings, hits, verdict, contest: None }
     }
 
     pub fn article(&self, hit: &Scored) -> &'a Article {

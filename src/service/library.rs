@@ -3,23 +3,64 @@
 use super::Refusal;
 use crate::catalog::Article;
 use crate::policy::{Policy, Ranker};
-use crate::search::{self, Index, Model, Ranking, Reading, Thresholds};
+use crate::search::{self, Index, Model, Ranking, Reading, Thesaurus, Thresholds};
 use crate::text::words;
 use crate::wire::{ClientText, Reason};
+use std::io;
 use std::sync::Arc;
 
+/// How hits are scored and judged.
+#[derive(Clone, Copy)]
+pub struct Scoring {
+    pub ranker: Ranker,
+    pub model: Model,
+    pub thresholds: Thresholds,
+}
+
+impl Scoring {
+    /// The policy's thresholds are on the scale of its own ranker, so no other takes them.
+    pub fn of(policy: &Policy, ranker: Ranker) -> Self {
+        let mut thresholds = match ranker {
+            Ranker::Bm25 => Thresholds::BM25,
+            Ranker::Overlap => Thresholds::OVERLAP,
+        };
+        if ranker == policy.search.ranker {
+            let [listed, grounded] = [policy.search.listed_score, policy.search.grounded_score]
+                .map(|score| score.map(|score| score.get()));
+            thresholds = thresholds.overridden(listed, grounded);
+        }
+        Self { ranker, model: Model::FITTED, thresholds }
+    }
+
+    pub fn listing_everything(self) -> Self {
+        Self { thresholds: Thresholds { listed: 0.0, ..self.thresholds }, ..self }
+    }
+}
+
 pub struct Library {
-    policy: Arc<Policy>,
-    index: Index,
+    pub policy: Arc<Policy>,
+    pub index: Index,
+    thesaurus: Thesaurus,
 }
 
 impl Library {
     pub fn new(policy: Arc<Policy>, articles: Vec<Arc<Article>>) -> anyhow::Result<Self> {
-        Ok(Self { policy, index: Index::build(articles, None)? })
+        let index = Index::build(articles, policy.search.language.map(|language| language.0))?;
+        let thesaurus = Thesaurus::new(&policy.search.synonyms, &index.languages);
+        Ok(Self { policy, index, thesaurus })
     }
 
-    pub fn search(&self, query: &ClientText, limit: Option<i64>) -> Result<Ranking<'_>, Refusal> {
-        let (limits, settings) = (&self.policy.limits, &self.policy.search);
+    pub fn scoring(&self) -> Scoring {
+        Scoring::of(&self.policy, self.policy.search.ranker)
+    }
+
+    pub fn search(
+        &self,
+        query: &ClientText,
+        limit: Option<i64>,
+        scoring: &Scoring,
+    ) -> Result<Ranking<'_>, Refusal> {
+        let limits = &self.policy.limits;
         let longest = limits.max_query_chars.get();
         if query.expose().chars().count() > longest {
             let message =
@@ -29,29 +70,27 @@ impl Library {
         let asked =
             limit.map_or(limits.default_results.get(), |limit| limit.try_into().unwrap_or(0));
         let limit = asked.clamp(1, limits.max_results.get());
-        let index = &self.index;
-        let readings = vec![Reading::new(index, query.expose()).map_err(|_| Refusal::internal())?];
-        let (scores, defaults) = match settings.ranker {
-            Ranker::Bm25 => {
-                let candidates = search::candidates(index, &readings, limits.max_results.get())
-                    .map_err(|_| Refusal::internal())?;
-                let contest = Model::FITTED.contest(index, &candidates);
-                (
-                    contest.map(|contest| Model::FITTED.scores(&contest)).unwrap_or_default(),
-                    Thresholds::BM25,
-                )
-            }
-            Ranker::Overlap => (search::overlap(index, query.expose()), Thresholds::OVERLAP),
-        };
-        let thresholds = defaults.overridden(
-            settings.listed_score.map(|score| score.get()),
-            settings.grounded_score.map(|score| score.get()),
-        );
-        Ok(Ranking::judge(index, readings, scores, thresholds, limit))
+        self.rank(query.expose(), limit, scoring).map_err(|_| Refusal::internal())
     }
 
-    pub fn article(&self, id: &ClientText) -> Option<&Article> {
-        self.index.place_of(id.expose().trim()).map(|place| &*self.index.articles[place])
+    fn rank(&self, query: &str, limit: usize, scoring: &Scoring) -> io::Result<Ranking<'_>> {
+        let (index, Scoring { ranker, model, thresholds }) = (&self.index, *scoring);
+        let readings = self.thesaurus.readings(query).into_iter();
+        let readings =
+            readings.map(|text| Reading::new(index, &text)).collect::<io::Result<Vec<_>>>()?;
+        let (scores, contest) = match ranker {
+            Ranker::Bm25 => {
+                let most = self.policy.limits.max_results.get();
+                let contest = model.contest(index, &search::candidates(index, &readings, most)?);
+                (contest.iter().flat_map(|contest| model.scores(contest)).collect(), contest)
+            }
+            Ranker::Overlap => (search::overlap(index, query), None),
+        };
+        Ok(Ranking { contest, ..Ranking::judge(index, readings, scores, thresholds, limit) })
+    }
+
+    pub fn article(&self, id: &str) -> Option<&Article> {
+        self.index.place_of(id.trim()).map(|place| &*self.index.articles[place])
     }
 
     pub fn needs_review(&self, article: &Article) -> bool {

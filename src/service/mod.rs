@@ -4,7 +4,7 @@ mod fit;
 mod library;
 mod tools;
 
-pub use library::Library;
+pub use library::{Library, Scoring};
 
 use crate::audit::{Call, Event, Log, Outcome, Redactor};
 use crate::policy::{Policy, Rate};

@@ -28,7 +28,8 @@ impl Service {
 
     fn search(&self, arguments: SearchArguments, call: &mut Call) -> Result<Value, Refusal> {
         call.query = Some(QueryTrace::length_of(&arguments.query));
-        let ranking = self.library.search(&arguments.query, arguments.limit)?;
+        let ranking =
+            self.library.search(&arguments.query, arguments.limit, &self.library.scoring())?;
         call.query = Some(self.redactor.trace(&self.policy.log, &arguments.query));
         let grounded = matches!(ranking.verdict, Verdict::Grounded);
         let hits = ranking.hits.iter().enumerate().map(|(position, hit)| {
@@ -52,7 +53,7 @@ impl Service {
     }
 
     fn read(&self, arguments: ReadArguments, call: &mut Call) -> Result<Value, Refusal> {
-        let Some(article) = self.library.article(&arguments.article_id) else {
+        let Some(article) = self.library.article(arguments.article_id.expose()) else {
             call.outcome = Outcome::NotFound;
             let id = arguments.article_id.expose().trim();
             let reply = |bytes| {

@@ -2,15 +2,18 @@
 
 mod language;
 mod small_words;
+pub mod table;
 pub mod terminal;
 pub mod words;
 
 pub use language::{Language, Role};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use encoding_rs::Encoding;
 use sha2::{Digest, Sha256};
 use std::borrow::Cow;
+use std::io::Read;
+use std::path::Path;
 
 /// Decodes a file by its byte order mark, or else as `encoding`.
 pub fn decode<'a>(bytes: &'a [u8], encoding: &'static Encoding) -> Result<Cow<'a, str>> {
@@ -43,4 +46,12 @@ pub fn whole_words(text: &str, bytes: usize) -> &str {
         Some(space) if start.len() < text.len() && space > bytes / 2 => start[..space].trim_end(),
         _ => start,
     }
+}
+
+/// Reads a file that an operator names, and refuses one over `mebibytes`.
+pub fn read_bounded(file: &Path, mebibytes: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(file)?.take((mebibytes << 20) + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= mebibytes << 20, "it is over the limit of {mebibytes} MiB");
+    Ok(bytes)
 }

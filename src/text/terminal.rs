@@ -30,6 +30,26 @@ pub fn print_json(value: &impl Serialize) -> Result<()> {
     print(&serde_json::to_string_pretty(value)?)
 }
 
+/// A user's text on one line of at most about `bytes` bytes, so that it cannot forge a row.
+pub fn one_line(text: &str, bytes: usize) -> String {
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let start = super::whole_words(&line, bytes);
+    format!("{start}{}", if start.len() < line.len() { "…" } else { "" })
+}
+
+/// Rows with their columns aligned.
+pub fn columns(rows: &[Vec<String>]) -> String {
+    let width = |column: usize| {
+        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max()
+    };
+    let widths: Vec<usize> = (0..).map_while(width).collect();
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  "));
+        cells.collect::<String>().trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
 /// Prints on stderr, where a failure has nowhere to be reported.
 pub fn note(text: &str) {
     let _ = std::io::stderr().write_all(format!("{}\n", harmless(text)).as_bytes());

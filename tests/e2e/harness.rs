@@ -5,6 +5,7 @@ use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Output, Stdio};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
@@ -14,12 +15,12 @@ pub const CTL: &str = env!("CARGO_BIN_EXE_supportkb");
 pub const LOGIN: &str = "Je ne peux plus me connecter à mon compte";
 pub const MARS: &str = "Quel temps fera-t-il demain sur Mars ?";
 
-pub struct Site(TempDir);
+pub struct Site(Arc<TempDir>);
 
 impl Site {
     /// The shipped policy and data, logging to a file.
     pub fn sample() -> Self {
-        let site = Self(tempfile::tempdir().unwrap());
+        let site = Self(Arc::new(tempfile::tempdir().unwrap()));
         assert_cmd::Command::new(CTL).arg("init").arg(site.path("")).assert().success();
         site.set("log.sink = 'file'\nlog.path = 'logs/calls.log'")
     }
@@ -75,13 +76,20 @@ impl Site {
         command.args(arguments).timeout(Duration::from_secs(120)).output().unwrap().into()
     }
 
+    /// `supportkb`, run in the site's folder.
+    pub fn ctl(&self, arguments: &[&str]) -> Ran {
+        self.command(CTL).current_dir(self.path("")).args(arguments).output().unwrap().into()
+    }
+
     /// The agent binary against the server binary.
     pub fn ask(&self, question: &str) -> Value {
         self.run(AGENT, &["--server", SERVER, "--question", question]).json(0)
     }
 
     pub fn serve(&self) -> Session {
-        Session::start(&mut self.command(SERVER)).initialized()
+        let mut session = Session::start(&mut self.command(SERVER));
+        session.folder = Some(self.0.clone());
+        session.initialized()
     }
 
     /// What the server says when it does not start.
@@ -139,13 +147,15 @@ pub struct Session {
     pub notifications: Vec<Value>,
     /// The length of the last line received.
     pub last_bytes: usize,
+    /// Keeps the site alive for as long as its server runs.
+    folder: Option<Arc<TempDir>>,
 }
 
 impl Session {
     pub fn start(command: &mut Command) -> Self {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (input, output) = (child.stdin.take(), child.stdout.take().map(BufReader::new));
-        Self { child, input, output, notifications: Vec::new(), last_bytes: 0 }
+        Self { child, input, output, notifications: Vec::new(), last_bytes: 0, folder: None }
     }
 
     pub fn initialized(mut self) -> Self {

@@ -6,6 +6,8 @@ mod bad_input;
 mod harness;
 mod install;
 mod log;
+mod measure;
 mod policy;
+mod ranking;
 mod sandbox;
 mod tools;

@@ -1,0 +1,182 @@
+//! `supportkb eval`: how often the server is right, on a team's own questions.
+
+use super::{Common, open, verdict};
+use crate::measure::curve::{self, Curve};
+use crate::measure::{self, Figures, Share, Trial, questions};
+use crate::policy::{Policy, Ranker};
+use crate::search::Thresholds;
+use crate::service::Scoring;
+use crate::text::terminal::{columns, one_line};
+use crate::wire::name_of;
+use anyhow::{Result, ensure};
+use serde::Serialize;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// JSON Lines or CSV, with `question` and `relevant`.
+    questions: PathBuf,
+    /// The rankers to compare, such as bm25,overlap. The gates judge the first. [default: the policy's]
+    #[arg(long, value_delimiter = ',')]
+    ranker: Vec<Ranker>,
+    /// How many hits to look at. [default: limits.default_results]
+    #[arg(short, long)]
+    k: Option<usize>,
+    /// How many of the worst mistakes to list.
+    #[arg(long, value_name = "COUNT", default_value_t = 10)]
+    mistakes: usize,
+    /// Write the curve of correct against wrong answers here.
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+    /// Exit with 1 if fewer of all questions are answered rightly, as in 0.3 or 30%.
+    #[arg(long, value_name = "SHARE", value_parser = open::share)]
+    min_correct: Option<f64>,
+    /// Exit with 1 if more of all questions are answered wrongly.
+    #[arg(long, value_name = "SHARE", value_parser = open::share)]
+    max_wrong: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct Report {
+    articles: usize,
+    questions: usize,
+    answerable: usize,
+    k: usize,
+    rankers: Vec<Run>,
+    failed_gates: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Run {
+    ranker: Ranker,
+    thresholds: Thresholds,
+    #[serde(flatten)]
+    figures: Figures,
+    mistakes: Vec<Mistake>,
+}
+
+#[derive(Serialize)]
+struct Mistake {
+    line: usize,
+    question: String,
+    relevant: Vec<String>,
+    first_hit: Option<String>,
+    score: Option<f64>,
+    grounded: bool,
+}
+
+pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
+    let policy = Policy::load(&common.policy)?;
+    let most = policy.limits.max_results.get();
+    let k = arguments.k.unwrap_or(policy.limits.default_results.get().min(most));
+    ensure!((1..=most).contains(&k), "-k must be from 1 to limits.max_results, which is {most}");
+    let file = questions::read(&arguments.questions)?;
+    let svg = open::output(arguments.svg.as_deref())?;
+    let library = open::library(policy)?;
+    let questions = open::questions(&file, &library)?;
+
+    let own = [library.policy.search.ranker];
+    let (mut runs, mut curves) = (Vec::new(), Vec::new());
+    for ranker in if arguments.ranker.is_empty() { &own[..] } else { &arguments.ranker } {
+        let scoring = Scoring::of(&library.policy, *ranker);
+        let trials = measure::trials(&library, &questions, k, &scoring)?;
+        curves.push(Curve::of(&name_of(ranker), &trials, scoring.thresholds.grounded));
+        runs.push(Run {
+            ranker: *ranker,
+            thresholds: scoring.thresholds,
+            figures: Figures::of(&trials, k),
+            mistakes: worst(&trials, arguments.mistakes),
+        });
+    }
+    if let Some(mut file) = svg {
+        file.write_all(curve::svg(&curves).as_bytes())?;
+    }
+    let report = Report {
+        articles: library.index.articles.len(),
+        questions: questions.len(),
+        answerable: questions.iter().filter(|question| !question.relevant.is_empty()).count(),
+        k,
+        failed_gates: runs
+            .first()
+            .map(|run| failed_gates(&run.figures, arguments))
+            .unwrap_or_default(),
+        rankers: runs,
+    };
+    common.print(&report, for_people)?;
+    Ok(verdict(report.failed_gates.is_empty()))
+}
+
+/// Wrong answers first, the surest at the top; then the answerable questions that got none.
+fn worst(trials: &[Trial], count: usize) -> Vec<Mistake> {
+    let is_mistake =
+        |trial: &&Trial| if trial.grounded { !trial.is_right(0) } else { trial.is_answerable() };
+    let mistake = |trial: &Trial| Mistake {
+        line: trial.question.line,
+        question: trial.question.text.clone(),
+        relevant: trial.question.relevant.clone(),
+        first_hit: trial.listed.first().cloned(),
+        score: trial.best.map(|(score, _)| score),
+        grounded: trial.grounded,
+    };
+    let mut mistakes: Vec<Mistake> = trials.iter().filter(is_mistake).map(mistake).collect();
+    let harm = |one: &Mistake| one.score.unwrap_or(0.0) * if one.grounded { 1.0 } else { -1.0 };
+    mistakes.sort_by(|left, right| harm(right).total_cmp(&harm(left)));
+    mistakes.truncate(count);
+    mistakes
+}
+
+fn failed_gates(figures: &Figures, arguments: &Arguments) -> Vec<String> {
+    let [correct, wrong] =
+        [figures.correct, figures.wrong].map(|share| share.map_or(0.0, |share| share.value));
+    let failure = |name: &str, value: f64, bound: f64| {
+        format!("{name} {:.1}%, at {:.1}%", 100.0 * bound, 100.0 * value)
+    };
+    let under = arguments.min_correct.filter(|least| correct < *least);
+    let over = arguments.max_wrong.filter(|most| wrong > *most);
+    let under = under.map(|least| failure("correct is under --min-correct", correct, least));
+    under
+        .into_iter()
+        .chain(over.map(|most| failure("wrong is over --max-wrong", wrong, most)))
+        .collect()
+}
+
+fn for_people(report: &Report) -> String {
+    let Report { articles, questions, answerable, k, rankers, failed_gates } = report;
+    let mut rows = vec![vec!["with 95% intervals".to_owned()]];
+    for (column, run) in rankers.iter().enumerate() {
+        rows[0].push(format!("{}, grounding at {}", name_of(run.ranker), run.thresholds.grounded));
+        for (row, (name, share)) in run.figures.named(*k).into_iter().enumerate() {
+            rows.extend((column == 0).then(|| vec![name]));
+            rows[row + 1].push(share.as_ref().map_or("    -".to_owned(), Share::to_string));
+        }
+    }
+    let mut blocks = vec![
+        format!("{questions} questions, {answerable} of them answerable, on {articles} articles"),
+        columns(&rows),
+    ];
+    for run in rankers.iter().filter(|run| !run.mistakes.is_empty()) {
+        let lines: String = run.mistakes.iter().map(describe).collect();
+        blocks.push(format!("Worst mistakes of {}:{lines}", name_of(run.ranker)));
+    }
+    blocks.extend(failed_gates.iter().map(|gate| format!("FAILED: {gate}")));
+    blocks.join("\n\n")
+}
+
+fn describe(mistake: &Mistake) -> String {
+    let got = match (&mistake.first_hit, mistake.score) {
+        (Some(id), Some(score)) if mistake.grounded => format!("answered with {id} at {score:.3}"),
+        (Some(id), Some(score)) => format!("abstained, with {id} first at {score:.3}"),
+        _ => "listed nothing".to_owned(),
+    };
+    let expected = match &mistake.relevant[..] {
+        [] => "an abstention".to_owned(),
+        ids => one_line(&ids.join(" or "), 120),
+    };
+    format!(
+        "\n  line {}: {}\n    {got}; expected {expected}",
+        mistake.line,
+        one_line(&mistake.question, 120)
+    )
+}

@@ -1,0 +1,76 @@
+//! What the commands that read articles share: they confine themselves first, as the server does.
+
+use crate::measure::questions::{Question, Unparsed};
+use crate::policy::Policy;
+use crate::sandbox::{self, Confined, Grants};
+use crate::service::Library;
+use crate::store;
+use crate::text::terminal::{note, one_line};
+use anyhow::{Context, Result};
+use std::fs::File;
+use std::path::Path;
+use std::sync::Arc;
+
+pub fn confine(policy: &Policy, folder: &Path) -> Result<Confined> {
+    let confined = sandbox::enter(folder, policy.sandbox.mode, &Grants::default())?;
+    confined.enforcement().not_enforced.iter().for_each(|gap| note(&format!("warning: {gap}")));
+    Ok(confined)
+}
+
+/// The articles that a server would serve now.
+pub fn library(policy: Policy) -> Result<Library> {
+    let confined = confine(&policy, &policy.data_dir())?;
+    library_in(Arc::new(policy), &confined)
+}
+
+pub fn library_in(policy: Arc<Policy>, confined: &Confined) -> Result<Library> {
+    let contents = store::load(&policy, confined);
+    contents.check_servable(&policy)?;
+    if !contents.problems.is_empty() {
+        let count = contents.problems.len();
+        note(&format!(
+            "warning: {count} faulty articles or files are withheld; `supportkb check` lists them"
+        ));
+    }
+    Library::new(policy, contents.articles)
+}
+
+/// Warns of each question that no server could get right.
+pub fn questions(file: &Unparsed, library: &Library) -> Result<Vec<Question>> {
+    let is_id = |id: &str| library.article(id).is_some();
+    let questions = file.parse(library.policy.data.encoding.0, is_id)?;
+    for Question { line, text, relevant } in &questions {
+        for id in relevant.iter().filter(|id| !is_id(id)) {
+            let id = one_line(id, 80);
+            note(&format!(
+                "warning: line {line} names {id}, which is not a served article, so it counts as missed; correct the id"
+            ));
+        }
+        if text.chars().count() > library.policy.limits.max_query_chars.get() {
+            note(&format!(
+                "warning: line {line} is over limits.max_query_chars, so it counts as unanswered"
+            ));
+        }
+    }
+    Ok(questions)
+}
+
+/// An output file has to be opened before confining.
+pub fn output(path: Option<&Path>) -> Result<Option<File>> {
+    let create = |path: &Path| {
+        File::create(path)
+            .with_context(|| format!("cannot write {}; choose another file", path.display()))
+    };
+    path.map(create).transpose()
+}
+
+/// A share, written as 0.3, 30 or 30%.
+pub fn share(text: &str) -> Result<f64, &'static str> {
+    let (number, percent) = text.strip_suffix('%').map_or((text, false), |number| (number, true));
+    match number.trim().replace(',', ".").parse::<f64>() {
+        _ if text == "1" => Err("1 is ambiguous; write 1% or 100%"),
+        Ok(share) if !percent && (0.0..=1.0).contains(&share) => Ok(share),
+        Ok(percent) if (0.0..=100.0).contains(&percent) => Ok(percent / 100.0),
+        _ => Err("expected a share such as 0.3 or 30%"),
+    }
+}

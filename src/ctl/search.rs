@@ -1,0 +1,170 @@
+//! `supportkb search`: what the server would reply, and why.
+
+use super::{Common, open};
+use crate::policy::{Policy, Ranker};
+use crate::search::{Contest, FEATURES, Model, Ranking, SIGNALS, Scored, Thresholds, Verdict};
+use crate::service::Scoring;
+use crate::text::terminal::one_line;
+use crate::wire::name_of;
+use anyhow::Result;
+use serde::Serialize;
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The question. Its words need no quotes.
+    #[arg(required = true)]
+    query: Vec<String>,
+    /// How many hits to list. [default: limits.default_results]
+    #[arg(long)]
+    limit: Option<i64>,
+}
+
+#[derive(Serialize)]
+struct Report {
+    query: String,
+    ranker: Ranker,
+    thresholds: Thresholds,
+    verdict: Verdict,
+    /// The parts of the first hit's log-odds.
+    confidence: Vec<Part>,
+    hits: Vec<Explained>,
+    /// The best article when none is listed.
+    nearest_unlisted: Option<Explained>,
+}
+
+#[derive(Serialize)]
+struct Explained {
+    id: String,
+    title: String,
+    score: f64,
+    /// The query with the policy's synonyms, where that is what found the article.
+    read_as: Option<String>,
+    matched: Vec<String>,
+    missed: Vec<String>,
+    /// The parts of the merit that orders the hits.
+    merit: Vec<Part>,
+    /// The rule that overrides the fitted score, if any.
+    rule: Option<&'static str>,
+    passage: String,
+    needs_human_review: bool,
+}
+
+#[derive(Serialize)]
+struct Part {
+    name: &'static str,
+    value: f64,
+    weight: f64,
+}
+
+pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
+    let library = open::library(Policy::load(&common.policy)?)?;
+    let (query, scoring) = (arguments.query.join(" "), library.scoring());
+    let search = |scoring: &Scoring| library.search(&(*query).into(), arguments.limit, scoring);
+    let (ranking, everything) = (search(&scoring)?, search(&scoring.listing_everything())?);
+    let explain = |hit: &Scored| Explained {
+        needs_human_review: library.needs_review(ranking.article(hit)),
+        ..explain(&ranking, hit, &scoring)
+    };
+    let confidence =
+        |contest: &Contest| parts(&SIGNALS, &contest.signals, &scoring.model.confidence);
+    let report = Report {
+        ranker: scoring.ranker,
+        thresholds: scoring.thresholds,
+        verdict: ranking.verdict,
+        confidence: ranking.contest.as_ref().map(confidence).unwrap_or_default(),
+        hits: ranking.hits.iter().map(explain).collect(),
+        nearest_unlisted: everything.hits.first().filter(|_| ranking.hits.is_empty()).map(explain),
+        query,
+    };
+    common.print(&report, for_people)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn explain(ranking: &Ranking, hit: &Scored, scoring: &Scoring) -> Explained {
+    let (article, reading) = (ranking.article(hit), &ranking.readings[hit.reading]);
+    let mut candidates = ranking.contest.iter().flat_map(|contest| &contest.order);
+    let candidate = candidates.find(|(one, _)| one.place == hit.place).map(|(one, _)| one);
+    let (matched, missed) = match scoring.ranker {
+        Ranker::Overlap => crate::search::shared_words(ranking.index, &reading.text, hit.place),
+        _ => {
+            let (held, lacked): (Vec<_>, Vec<_>) =
+                reading.terms.iter().partition(|term| term.strength(hit.place).is_some());
+            let lacked = lacked.iter().map(|term| term.word.clone());
+            (held.iter().map(|term| term.as_found()).collect(), lacked.collect())
+        }
+    };
+    let Model { merit, .. } = scoring.model;
+    Explained {
+        id: article.id.as_str().to_owned(),
+        title: article.title.clone(),
+        score: hit.score,
+        read_as: (hit.reading > 0).then(|| reading.text.clone()),
+        matched,
+        missed,
+        merit: candidate.map(|one| parts(&FEATURES, &one.features, &merit)).unwrap_or_default(),
+        rule: candidate.and_then(|one| match (one.named, one.other_code) {
+            (true, _) => Some("the query is its title or its id, which raises its score"),
+            (_, true) => Some("its title has another code than the query, which caps its score"),
+            _ => None,
+        }),
+        passage: ranking.passage(hit).to_owned(),
+        needs_human_review: false,
+    }
+}
+
+fn parts(names: &[&'static str], values: &[f64], weights: &[f64]) -> Vec<Part> {
+    let parts = names.iter().zip(values).zip(weights);
+    parts.map(|((name, value), weight)| Part { name, value: *value, weight: *weight }).collect()
+}
+
+fn for_people(report: &Report) -> String {
+    let Thresholds { listed, grounded } = report.thresholds;
+    let verdict = match (report.verdict, report.hits.first()) {
+        (Verdict::Grounded, Some(first)) => format!(
+            "grounded on {}: {:.3} reaches grounded_score {grounded}",
+            first.id, first.score
+        ),
+        (_, Some(first)) => {
+            format!("abstained: {:.3} is under grounded_score {grounded}", first.score)
+        }
+        _ => format!("abstained: no article reaches listed_score {listed}"),
+    };
+    let mut blocks = vec![format!("Verdict of {}: {verdict}", name_of(report.ranker))];
+    let numbered = report.hits.iter().enumerate().map(|(at, hit)| (format!("{}.", at + 1), hit));
+    let unlisted = report.nearest_unlisted.iter().map(|hit| ("Not listed:".to_owned(), hit));
+    for (at, (label, hit)) in numbered.chain(unlisted).enumerate() {
+        let facts = [
+            ("read as", hit.read_as.clone().unwrap_or_default()),
+            ("matched", hit.matched.join(", ")),
+            ("missed", hit.missed.join(", ")),
+            ("merit", sum(&hit.merit)),
+            ("log-odds", if at == 0 { sum(&report.confidence) } else { String::new() }),
+            ("rule", hit.rule.unwrap_or_default().to_owned()),
+            (
+                "review",
+                if hit.needs_human_review { "a person must approve it" } else { "" }.to_owned(),
+            ),
+            ("passage", hit.passage.clone()),
+        ];
+        let facts = facts.iter().filter(|(_, fact)| !fact.is_empty());
+        let lines: String =
+            facts.map(|(name, fact)| format!("\n   {name:9}{}", one_line(fact, 300))).collect();
+        blocks.push(format!(
+            "{label} {:.3}  {}  {}{lines}",
+            hit.score,
+            hit.id,
+            one_line(&hit.title, 120)
+        ));
+    }
+    blocks.join("\n\n")
+}
+
+fn sum(parts: &[Part]) -> String {
+    let each: Vec<String> = parts
+        .iter()
+        .map(|part| format!("{} {:+.2}", part.name, part.value * part.weight))
+        .collect();
+    let total: f64 = parts.iter().map(|part| part.value * part.weight).sum();
+    if parts.is_empty() { String::new() } else { format!("{total:.2} = {}", each.join(", ")) }
+}

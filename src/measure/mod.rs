@@ -1,0 +1,11 @@
+//! Measures a ranker on labelled questions, and fits thresholds and weights to them.
+
+pub mod calibration;
+pub mod curve;
+mod figures;
+pub mod fitting;
+pub mod questions;
+mod trial;
+
+pub use figures::{Figures, Share};
+pub use trial::{Trial, trials};

@@ -1,0 +1,130 @@
+//! A file of labelled questions: JSON Lines, a JSON list, or CSV.
+
+use crate::text::table::Table;
+use crate::text::{self, words};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use encoding_rs::Encoding;
+use serde_json::Value;
+use std::path::Path;
+
+const MAX_FILE_MEBIBYTES: u64 = 64;
+const QUESTION: &[&str] = &["question", "questions", "query", "requete"];
+const RELEVANT: &[&str] =
+    &["relevant", "pertinent", "pertinents", "article", "articles", "article id"];
+
+pub struct Question {
+    pub line: usize,
+    pub text: String,
+    /// The ids of the articles that answer it. With none, the right outcome is to abstain.
+    pub relevant: Vec<String>,
+}
+
+/// A question file is read before confining, since it may be anywhere, and parsed after.
+pub struct Unparsed {
+    name: String,
+    bytes: Vec<u8>,
+}
+
+pub fn read(file: &Path) -> Result<Unparsed> {
+    let name = file.display().to_string();
+    let bytes = text::read_bounded(file, MAX_FILE_MEBIBYTES)
+        .with_context(|| format!("cannot read the questions in {name}"))?;
+    Ok(Unparsed { name, bytes })
+}
+
+impl Unparsed {
+    /// `is_id` tells an id that holds a comma from a list of ids.
+    pub fn parse(
+        &self,
+        encoding: &'static Encoding,
+        is_id: impl Fn(&str) -> bool,
+    ) -> Result<Vec<Question>> {
+        let name = &self.name;
+        let source = text::decode(&self.bytes, encoding)
+            .map_err(|error| anyhow!("{name}: {error}; save it as UTF-8, or set data.encoding"))?;
+        let is_json = source.trim_start().starts_with(['{', '[']);
+        let rows = if is_json { json(&source) } else { csv(&source) };
+        let questions = rows.and_then(|rows| {
+            let question = |(line, text, relevant): Row| {
+                let text = text.as_str().filter(|text| !text.trim().is_empty());
+                let text = text.with_context(|| format!("{line}: it has no `question`; add its text"))?;
+                let relevant = ids(&relevant, &is_id).with_context(|| {
+                    format!("{line}: `relevant` must be a list of ids; write [] for a question to abstain on")
+                })?;
+                Ok(Question { line, text: text.trim().to_owned(), relevant })
+            };
+            rows.into_iter().map(question).collect::<Result<Vec<_>>>()
+        });
+        let questions = questions.map_err(|error| anyhow!("{name}:{error}"))?;
+        ensure!(!questions.is_empty(), "{name} has no question; add some");
+        Ok(questions)
+    }
+}
+
+/// A line, a question and its ids. An error's text starts with the line.
+type Row = (usize, Value, Value);
+
+fn json(source: &str) -> Result<Vec<Row>> {
+    let mut rows = Vec::new();
+    let mut values = serde_json::Deserializer::from_str(source).into_iter::<Value>();
+    let (mut line, mut counted) = (1, 0);
+    while let Some(value) = values.next() {
+        let value =
+            value.map_err(|error| anyhow!("{}: {error}; correct the JSON", error.line()))?;
+        line += text::line_at(&source[counted..], values.byte_offset() - counted) - 1;
+        counted = values.byte_offset();
+        for entry in value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice) {
+            let field = |names: &[&str]| {
+                let mut fields = entry.as_object().into_iter().flatten();
+                let found = fields.find(|(name, _)| names.contains(&&*words::plain(name)));
+                found.map(|(_, value)| value.clone()).unwrap_or_default()
+            };
+            rows.push((line, field(QUESTION), field(RELEVANT)));
+        }
+    }
+    Ok(rows)
+}
+
+fn csv(source: &str) -> Result<Vec<Row>> {
+    let columns = |cells: &[String]| {
+        let column = |names: &[&str]| {
+            names.iter().find_map(|name| cells.iter().position(|cell| words::plain(cell) == *name))
+        };
+        column(QUESTION).zip(column(RELEVANT))
+    };
+    let table = Table::delimited(source, |cells| columns(cells).is_some());
+    let Some(((question, relevant), table)) =
+        table.and_then(|table| Some((columns(&table.header.cells)?, table)))
+    else {
+        bail!(
+            "1: no header with the columns `question` and `relevant`; add one, or use JSON Lines"
+        );
+    };
+    let mut rows = Vec::new();
+    for row in table.rows {
+        if let Some(fault) = row.fault {
+            bail!("{}: {fault}", row.line);
+        }
+        let cell = |column: usize| row.cells.get(column).map_or("", |cell| cell.trim()).into();
+        rows.push((row.line, cell(question), cell(relevant)));
+    }
+    Ok(rows)
+}
+
+fn ids(relevant: &Value, is_id: &impl Fn(&str) -> bool) -> Option<Vec<String>> {
+    let mut found = match relevant {
+        Value::Number(id) => vec![id.to_string()],
+        Value::String(id) if is_id(id.trim()) => vec![id.trim().to_owned()],
+        Value::String(list) => {
+            let separates = |letter: char| letter.is_whitespace() || ",;|[]\"'".contains(letter);
+            list.split(separates).filter(|id| !id.is_empty()).map(str::to_owned).collect()
+        }
+        Value::Array(list) => {
+            list.iter().map(|id| ids(id, is_id)).collect::<Option<Vec<_>>>()?.concat()
+        }
+        _ => return None,
+    };
+    found.sort();
+    found.dedup();
+    Some(found)
+}

@@ -1,0 +1,78 @@
+//! An operator's synonyms: a query is also read with each phrase in place of its equals.
+
+use super::analysis::{self, Word};
+use crate::text::Language;
+use std::ops::Range;
+
+/// The query as typed is one of them.
+const MAX_READINGS: usize = 8;
+
+pub struct Thesaurus {
+    languages: Vec<Language>,
+    groups: Vec<Vec<Phrase>>,
+}
+
+struct Phrase {
+    text: String,
+    /// The stems of each word.
+    stems: Vec<Vec<String>>,
+}
+
+impl Thesaurus {
+    pub fn new(groups: &[impl AsRef<[String]>], languages: &[Language]) -> Self {
+        let phrase = |text: &String| Phrase {
+            text: text.clone(),
+            stems: stems(&analysis::words(text), languages),
+        };
+        let groups = groups.iter().map(|group| group.as_ref().iter().map(phrase).collect());
+        Self { languages: languages.to_vec(), groups: groups.collect() }
+    }
+
+    /// The query, then its rewritings.
+    pub fn readings(&self, query: &str) -> Vec<String> {
+        let words = analysis::words(query);
+        let asked = stems(&words, &self.languages);
+        let mut found: Vec<(Range<usize>, &Phrase, &[Phrase])> = Vec::new();
+        for group in &self.groups {
+            let places = group.iter().filter_map(|phrase| {
+                let start = phrase.start_in(&asked)?;
+                let end = words.get(start + phrase.stems.len() - 1)?.span.end;
+                Some((words[start].span.start..end, phrase, &group[..]))
+            });
+            found.extend(places.max_by_key(|(span, ..)| span.len()));
+        }
+        // From the end, so that a replacement moves no span that is still to come.
+        found.sort_by_key(|(span, ..)| (std::cmp::Reverse(span.end), span.start));
+        let (mut readings, mut free) = (vec![query.to_owned()], query.len());
+        for (span, typed, group) in found {
+            if span.end > free {
+                continue;
+            }
+            free = span.start;
+            let others = group.iter().filter(|other| other.text != typed.text);
+            let rewritten: Vec<String> = others
+                .flat_map(|other| readings.iter().map(move |reading| (other, reading)))
+                .take(MAX_READINGS - readings.len())
+                .map(|(other, reading)| {
+                    format!("{}{}{}", &reading[..span.start], other.text, &reading[span.end..])
+                })
+                .collect();
+            readings.extend(rewritten);
+        }
+        readings
+    }
+}
+
+impl Phrase {
+    fn start_in(&self, asked: &[Vec<String>]) -> Option<usize> {
+        let same = |(left, right): (&Vec<String>, &Vec<String>)| {
+            left.iter().any(|stem| right.contains(stem))
+        };
+        let length = std::num::NonZero::new(self.stems.len())?;
+        asked.windows(length.get()).position(|window| window.iter().zip(&self.stems).all(same))
+    }
+}
+
+fn stems(words: &[Word], languages: &[Language]) -> Vec<Vec<String>> {
+    words.iter().map(|word| analysis::stems(&word.text, languages)).collect()
+}
