@@ -64,6 +64,23 @@ def reference(folder: str) -> None:
     assert wrong <= 0.03
 
 
+def help_centre(folder: str) -> None:
+    corpus = SHARED / "corpora/demarches-faq"
+    policy = policy_for(corpus, folder)
+    served = {one["source"]: one["title"] for one in supportkb(policy, "check")["articles"]}
+    stated = {
+        str(page.relative_to(corpus)): re.findall(r'(?m)^title: "(.*)"', page.read_text())[0].strip()
+        for page in corpus.rglob("*.md")
+    }
+    assert served == stated and len(served) == 45
+    for question, title in (
+        ("mon numero siret est refusé", "Erreur SIRET lors d’un dépôt de dossier"),
+        ("comment modifier mon mot de passe ?", "Je veux changer mon mot de passe"),
+        ("Est-ce que ça marche avec Firefox ?", "Quels sont les navigateurs supportés ?"),
+    ):
+        assert first_hit(policy, question)["title"] == title, question
+
+
 def figures(folder: str) -> None:
     """The weights are reproduced, and the held-out means do not drop."""
     report = supportkb(policy_for(SHARED / "eval", folder), "fit", str(SHARED / "eval"))
@@ -79,5 +96,6 @@ def figures(folder: str) -> None:
 with tempfile.TemporaryDirectory() as scratch:
     labour_law(scratch)
     reference(scratch)
+    help_centre(scratch)
     figures(scratch)
 print("real catalogues: ok")

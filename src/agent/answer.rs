@@ -40,6 +40,8 @@ pub struct Citation {
     pub source: String,
     pub digest: String,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub section: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
 }
 
@@ -68,6 +70,10 @@ pub async fn answer(client: &Client, question: &str) -> Result<Answer> {
 
 async fn cite(client: &Client, hit: Hit) -> Result<Option<Grounded>> {
     let Some(page) = client.read(&hit.id).await? else { return Ok(None) };
+    // An edit between the two calls must not put old words under a new digest.
+    if page.next_offset.is_none() && !page.body.contains(&hit.passage) {
+        return Ok(None);
+    }
     let short = page.next_offset.is_none() && page.body.chars().count() <= SHORT_BODY_CHARS;
     let url = page.more.get("url").and_then(|url| url.as_str()).map(str::to_owned);
     Ok(Some(Grounded {
@@ -75,7 +81,7 @@ async fn cite(client: &Client, hit: Hit) -> Result<Option<Grounded>> {
         score: hit.score,
         title: page.title,
         answer: if short { page.body } else { hit.passage },
-        citation: Citation { source: page.source, digest: page.digest, url },
+        citation: Citation { source: page.source, digest: page.digest, section: hit.section, url },
         needs_human_review: hit.needs_human_review,
     }))
 }

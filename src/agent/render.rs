@@ -28,10 +28,14 @@ fn text(answer: &Answer) -> String {
     let mut blocks = Vec::new();
     match &answer.outcome {
         Outcome::Grounded(found) => {
-            let url = found.citation.url.as_ref().map(|url| format!(", {url}")).unwrap_or_default();
+            let details = found.citation.section.iter().chain(&found.citation.url);
+            let details: String = details.map(|detail| format!(", {detail}")).collect();
             blocks.extend([found.title.clone(), found.answer.clone()]);
             blocks.extend(found.needs_human_review.then(|| review.to_owned()));
-            blocks.push(format!("{source} {} ({}{url})", found.article_id, found.citation.source));
+            blocks.push(format!(
+                "{source} {} ({}{details})",
+                found.article_id, found.citation.source
+            ));
         }
         Outcome::InsufficientContext { answer, suggestions } => {
             blocks.push((*answer).to_owned());

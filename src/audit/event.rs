@@ -19,6 +19,12 @@ pub enum Event {
     Catalog {
         articles: usize,
         problems: usize,
+        withheld: usize,
+        ignored: usize,
+    },
+    /// Calls are refused from here until the next `Catalog`.
+    DataUnavailable {
+        cause: &'static str,
     },
     Call(Call),
     /// The sink works again, after refusing this many events and their calls.

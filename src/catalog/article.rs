@@ -1,13 +1,14 @@
 //! An article that is fit to serve.
 
-use serde::Serialize;
-use serde_json::{Map, Value};
+use super::approval::Approval;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use sha2::{Digest as _, Sha256};
 
 pub const MAX_ID_BYTES: usize = 256;
 
 /// An id that came from the catalogue. Only these, and never a client's, reach the log.
-#[derive(Clone, Debug, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
+#[derive(Clone, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
 pub struct ArticleId(pub(super) String);
 
 impl ArticleId {
@@ -17,7 +18,7 @@ impl ArticleId {
 }
 
 /// The SHA-256 of an article's content, wherever its file is.
-#[derive(Clone, Copy, Default, Eq, Hash, PartialEq)]
+#[derive(Clone, Copy, Default, Deserialize, Eq, Hash, PartialEq, Serialize)]
 pub struct Digest([u8; 32]);
 
 impl std::fmt::Display for Digest {
@@ -26,6 +27,7 @@ impl std::fmt::Display for Digest {
     }
 }
 
+#[derive(Deserialize, Serialize)]
 pub struct Article {
     pub id: ArticleId,
     pub title: String,
@@ -36,8 +38,11 @@ pub struct Article {
     pub questions: Vec<String>,
     pub url: Option<String>,
     pub language: Option<String>,
-    /// The fields that `data.extra_fields` names.
-    pub extra: Map<String, Value>,
+    /// The fields that `data.extra_fields` names, each with its value as JSON.
+    pub(super) extra: Vec<(String, String)>,
+    /// It has no body of its own, so its extra fields are written out as one.
+    pub(super) body_is_extra: bool,
+    pub approval: Approval,
     /// The file, relative to the data folder, and the line in it.
     pub source: String,
     pub line: usize,
@@ -47,16 +52,23 @@ pub struct Article {
 impl Article {
     pub(super) fn sealed(mut self) -> Self {
         let Self { id, title, summary, body, tags, questions, url, language, extra, .. } = &self;
-        let fields = serde_json::json!([id, title, summary, tags, questions, url, language, extra]);
-        self.digest = Digest(
-            Sha256::new_with_prefix(fields.to_string()).chain_update(body).finalize().into(),
-        );
+        let fields =
+            serde_json::to_vec(&(id, title, summary, tags, questions, url, language, extra));
+        let hash = Sha256::new_with_prefix(fields.unwrap_or_default()).chain_update(body);
+        self.digest = Digest(hash.finalize().into());
         self
     }
 
-    /// The text of the extra fields, one value a line.
+    pub fn extra(&self) -> impl Iterator<Item = (String, Value)> {
+        self.extra
+            .iter()
+            .map(|(name, json)| (name.clone(), serde_json::from_str(json).unwrap_or_default()))
+    }
+
+    /// The text of the extra fields that the body does not hold, one value a line.
     pub fn extra_text(&self) -> String {
-        self.extra.values().map(text_of).collect::<Vec<_>>().join("\n")
+        let apart = self.extra().filter(|_| !self.body_is_extra);
+        apart.map(|(_, value)| text_of(&value)).collect::<Vec<_>>().join("\n")
     }
 }
 

@@ -1,9 +1,26 @@
-//! Articles, and the parsers that make them from a file's text. Nothing here touches the disk.
+//! Articles, and the parsers that make them from a file's bytes. Nothing here touches the disk.
 
+mod approval;
 mod article;
+mod dates;
+mod entry;
+mod fields;
+mod format;
+mod front_matter;
+mod html;
+mod html_text;
 mod json;
+pub mod lint;
+mod markdown;
+mod page;
 mod problem;
+mod sheet;
+mod templates;
+mod workbook;
 
-pub use article::{Article, ArticleId, Digest};
-pub use json::parse;
-pub use problem::Problem;
+pub use article::{Article, ArticleId, Digest, MAX_ID_BYTES};
+pub use dates::DateOrder;
+pub use fields::Field;
+pub use format::{Format, MAX_ARTICLES, Parsed, Settings};
+pub use markdown::section_at;
+pub use problem::{Level, Problem};

@@ -1,9 +1,25 @@
-//! Something in the data folder that is not served, and why.
+//! Something in the data folder that is not served or needs attention, and why.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Copy, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Level {
+    /// Not served, because it is faulty.
+    Fault,
+    /// Served, though it may do harm.
+    Risk,
+    /// Served, and worth a look.
+    Warning,
+    /// Not served, because it is not approved.
+    Withheld,
+    /// Not an article.
+    Ignored,
+}
+
+#[derive(Clone, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
 pub struct Problem {
+    pub level: Level,
     /// Relative to the data folder.
     pub file: String,
     pub line: usize,
@@ -12,13 +28,17 @@ pub struct Problem {
 }
 
 impl Problem {
-    pub fn new(file: &str, line: usize, message: impl Into<String>) -> Self {
-        Self { file: file.to_owned(), line, message: message.into() }
+    pub fn new(level: Level, file: &str, line: usize, message: impl Into<String>) -> Self {
+        Self { level, file: file.to_owned(), line, message: message.into() }
     }
 }
 
 impl std::fmt::Display for Problem {
     fn fmt(&self, output: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(output, "{}:{}: {}", self.file, self.line, self.message)
+        let text = format!("{}:{}: {}", self.file, self.line, self.message);
+        output.write_str(&text.replace('\n', "\\n"))
     }
 }
+
+/// Why a whole file cannot be read: the line, then the cause and the remedy.
+pub(super) struct Unreadable(pub usize, pub String);

@@ -1,6 +1,7 @@
 //! The `supportkb` command for operators and auditors: one file a subcommand.
 
 mod calibrate;
+mod check;
 mod eval;
 mod fit;
 mod host_config;
@@ -43,6 +44,8 @@ struct Common {
 enum Command {
     /// Write a starter policy and sample articles.
     Init(init::Arguments),
+    /// Validate the policy and the articles, and list every problem.
+    Check(check::Arguments),
     /// Show what the server would reply to a question, and why.
     Search(search::Arguments),
     /// Measure right and wrong answers on labelled questions.
@@ -60,6 +63,7 @@ pub fn run() -> Result<ExitCode> {
     let Arguments { command, common } = Arguments::parse();
     match command {
         Command::Init(arguments) => init::run(&arguments, &common),
+        Command::Check(arguments) => check::run(&arguments, &common),
         Command::Search(arguments) => search::run(&arguments, &common),
         Command::Eval(arguments) => eval::run(&arguments, &common),
         Command::Calibrate(arguments) => calibrate::run(&arguments, &common),

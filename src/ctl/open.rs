@@ -1,10 +1,12 @@
 //! What the commands that read articles share: they confine themselves first, as the server does.
 
+use crate::catalog::Level;
 use crate::measure::questions::{Question, Unparsed};
 use crate::policy::Policy;
 use crate::sandbox::{self, Confined, Grants};
+use crate::search::Segments;
 use crate::service::Library;
-use crate::store;
+use crate::store::Shelf;
 use crate::text::terminal::{note, one_line};
 use anyhow::{Context, Result};
 use std::fs::File;
@@ -24,15 +26,14 @@ pub fn library(policy: Policy) -> Result<Library> {
 }
 
 pub fn library_in(policy: Arc<Policy>, confined: &Confined) -> Result<Library> {
-    let contents = store::load(&policy, confined);
+    let contents = Shelf::load(policy.clone(), confined).contents(jiff::Timestamp::now());
     contents.check_servable(&policy)?;
-    if !contents.problems.is_empty() {
-        let count = contents.problems.len();
+    if let count @ 1.. = contents.count(Level::Fault) {
         note(&format!(
             "warning: {count} faulty articles or files are withheld; `supportkb check` lists them"
         ));
     }
-    Library::new(policy, contents.articles)
+    Library::new(policy, contents.articles, &mut Segments::default())
 }
 
 /// Warns of each question that no server could get right.

@@ -108,7 +108,7 @@ fn explain(ranking: &Ranking, hit: &Scored, scoring: &Scoring) -> Explained {
             (_, true) => Some("its title has another code than the query, which caps its score"),
             _ => None,
         }),
-        passage: ranking.passage(hit).to_owned(),
+        passage: ranking.passage(hit).text.to_owned(),
         needs_human_review: false,
     }
 }

@@ -1,11 +1,12 @@
 //! Every key of `policy.toml`, with its range and its default.
 
 use super::values::{Encoding, Pattern, Score, Stemmed, Synonyms, Within};
+use crate::catalog::{DateOrder, Field, Settings};
 use crate::sandbox;
 use crate::wire::Tool;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 /// What a supportkb server may read, serve and log. Paths are relative to this file.
@@ -41,6 +42,24 @@ pub struct Data {
     /// Fields to search and serve beside the known ones.
     #[serde(default)]
     pub extra_fields: Vec<String>,
+    /// An article for none of these is not served. One that names no audience is "public".
+    #[serde(default = "public")]
+    pub audiences: Vec<String>,
+    /// Your own names for an article's fields, as in title = "Demande".
+    #[serde(default)]
+    pub columns: BTreeMap<Field, String>,
+    /// How to read 01/02/2027. Without it, an article with such a date is withheld.
+    pub date_order: Option<DateOrder>,
+}
+
+fn public() -> Vec<String> {
+    vec!["public".to_owned()]
+}
+
+impl Data {
+    pub fn settings(&self) -> Settings<'_> {
+        Settings::new(self.encoding.0, &self.extra_fields, &self.columns, self.date_order)
+    }
 }
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema, PartialEq, Serialize)]

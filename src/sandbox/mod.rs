@@ -12,7 +12,11 @@ pub use process::close_inherited_files;
 use anyhow::{Context, Result, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+
+/// As much as the main thread has, so that a file that loads at the start loads later too.
+const STACK_BYTES: usize = 8 << 20;
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -45,6 +49,7 @@ pub struct Enforcement {
 #[derive(Clone)]
 pub struct Confined {
     data: PathBuf,
+    identity: (u64, u64),
     enforcement: Enforcement,
 }
 
@@ -52,6 +57,11 @@ impl Confined {
     /// The one readable folder, with links resolved.
     pub fn data(&self) -> &Path {
         &self.data
+    }
+
+    /// The folder's device and inode: the kernel's rule follows these, and not its name.
+    pub fn identity(&self) -> (u64, u64) {
+        self.identity
     }
 
     /// The same proof, for a folder inside the readable one.
@@ -65,7 +75,7 @@ impl Confined {
 
     /// Landlock binds a thread and its later children only, so threads start from here.
     pub fn spawn(&self, name: &str, work: impl FnOnce() + Send + 'static) -> Result<()> {
-        let thread = std::thread::Builder::new().name(name.to_owned());
+        let thread = std::thread::Builder::new().name(name.to_owned()).stack_size(STACK_BYTES);
         thread.spawn(work).with_context(|| format!("cannot start the {name} thread"))?;
         Ok(())
     }
@@ -78,6 +88,7 @@ pub fn enter(data: &Path, mode: Mode, grants: &Grants<'_>) -> Result<Confined> {
         data.canonicalize().and_then(|data| data.read_dir().map(|_| data)).with_context(|| {
             format!("cannot read the data folder {}; create it or correct data.dir", data.display())
         })?;
+    let identity = data.metadata().map(|found| (found.dev(), found.ino()))?;
     process::harden()?;
     let landlock = paths::restrict(&data, grants);
     let seccomp = syscalls::restrict(grants);
@@ -105,5 +116,5 @@ pub fn enter(data: &Path, mode: Mode, grants: &Grants<'_>) -> Result<Confined> {
         seccomp: seccomp.is_ok(),
         not_enforced,
     };
-    Ok(Confined { data, enforcement })
+    Ok(Confined { data, identity, enforcement })
 }

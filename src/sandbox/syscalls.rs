@@ -15,6 +15,7 @@ const ALWAYS: &[c_long] = &[
     SYS_read, SYS_readv, SYS_pread64, SYS_write, SYS_writev, SYS_lseek, SYS_close,
     // Walk the data folder.
     SYS_getdents64, SYS_fstat, SYS_newfstatat, SYS_statx, SYS_readlinkat,
+    SYS_faccessat, SYS_faccessat2,
     // Manage memory.
     SYS_brk, SYS_munmap, SYS_mremap, SYS_madvise,
     // Run threads.

@@ -3,9 +3,10 @@
 
 use super::overlap::WordSets;
 use super::segment::{Entry, FIELDS, Segment};
-use crate::catalog::Article;
+use super::segments::Segments;
+use crate::catalog::{Article, Digest};
 use crate::text::Language;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use std::io;
@@ -25,7 +26,9 @@ pub struct Index {
     /// Sorted by id.
     pub articles: Vec<Arc<Article>>,
     pub languages: Vec<Language>,
-    segment: Segment,
+    /// Each segment, with the place of each of its entries that is in the list.
+    segments: Vec<(Arc<Segment>, Vec<Option<u32>>)>,
+    entries: Vec<Entry>,
     /// What one occurrence counts for, by article and field.
     worth: Vec<[f32; FIELDS]>,
     /// How many articles hold a key, for the keys of headings seen so far.
@@ -34,11 +37,20 @@ pub struct Index {
 }
 
 impl Index {
-    /// `articles` are sorted by id. `language` is for those that name none.
-    pub fn build(articles: Vec<Arc<Article>>, language: Option<Language>) -> Result<Self> {
-        let segment =
-            Segment::build(&articles.iter().map(Arc::as_ref).collect::<Vec<_>>(), language)?;
-        let entries: Vec<&Entry> = segment.entries.iter().collect();
+    /// `articles` are sorted by id, and `segments` cover them.
+    pub fn new(articles: Vec<Arc<Article>>, segments: &Segments) -> Result<Self> {
+        let mut places: FxHashMap<Digest, u32> =
+            articles.iter().map(|article| article.digest).zip(0..).collect();
+        let mut entries = vec![None; articles.len()];
+        let mut place = |entry: &Entry| {
+            places.remove(&entry.digest).inspect(|place| entries[*place as usize] = Some(*entry))
+        };
+        let placed = |segment: &Arc<Segment>| {
+            (segment.clone(), segment.entries.iter().map(&mut place).collect())
+        };
+        let segments = segments.0.iter().map(placed).collect();
+        let entries: Vec<Entry> =
+            entries.into_iter().collect::<Option<_>>().context("an article is not indexed")?;
         let mut languages: Vec<Language> = Vec::new();
         for language in entries.iter().flat_map(|entry| entry.languages()) {
             if !languages.contains(language) {
@@ -49,7 +61,8 @@ impl Index {
         Ok(Self {
             articles,
             languages,
-            segment,
+            segments,
+            entries,
             worth,
             holders: Mutex::default(),
             word_sets: OnceLock::new(),
@@ -61,15 +74,19 @@ impl Index {
     }
 
     pub(super) fn languages_of(&self, place: usize) -> &[Language] {
-        self.segment.entries[place].languages()
+        self.entries[place].languages()
     }
 
     /// BM25F's weighted count of `key` in each article that has it.
     pub(super) fn frequencies(&self, key: &str) -> io::Result<Postings> {
         let mut found = Vec::new();
-        self.segment.postings(key, |place, field, count| {
-            found.push((place as u32, count as f32 * self.worth[place][field]));
-        })?;
+        for (segment, places) in &self.segments {
+            segment.postings(key, |entry, field, count| {
+                if let Some(Some(place)) = places.get(entry) {
+                    found.push((*place, count as f32 * self.worth[*place as usize][field]));
+                }
+            })?;
+        }
         Ok(merged(found, |sum, more| sum + more))
     }
 
@@ -97,14 +114,16 @@ impl Index {
         filter: &impl Automaton<State: Clone>,
     ) -> io::Result<Vec<String>> {
         let mut keys = Vec::new();
-        self.segment.keys(start, filter, &mut keys)?;
+        for (segment, _) in &self.segments {
+            segment.keys(start, filter, &mut keys)?;
+        }
         keys.sort_unstable();
         keys.dedup();
         Ok(keys)
     }
 }
 
-fn worth(entries: &[&Entry]) -> Vec<[f32; FIELDS]> {
+fn worth(entries: &[Entry]) -> Vec<[f32; FIELDS]> {
     let means: [f32; FIELDS] = std::array::from_fn(|field| {
         let lengths = || {
             entries.iter().map(|entry| u64::from(entry.lengths[field])).filter(|length| *length > 0)

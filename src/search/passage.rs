@@ -2,16 +2,30 @@
 
 use super::analysis;
 use super::terms::Term;
+use crate::catalog::section_at;
 use crate::text::{self, Language, words};
 use std::ops::Range;
 
 const PASSAGE_BYTES: usize = 700;
 
-/// A range of the body, so a passage is verbatim by construction.
-pub fn best(body: &str, terms: &[Term], languages: &[Language]) -> Range<usize> {
-    if body.len() <= PASSAGE_BYTES {
-        return 0..body.len();
+pub struct Passage<'a> {
+    /// A slice of the body, so it is verbatim by construction.
+    pub text: &'a str,
+    /// The heading that it stands under.
+    pub section: Option<String>,
+}
+
+pub fn find<'a>(body: &'a str, terms: &[Term], languages: &[Language]) -> Passage<'a> {
+    let is_short = body.len() <= PASSAGE_BYTES;
+    if is_short && !body.contains('#') {
+        return Passage { text: body, section: None };
     }
+    let best = best(body, terms, languages);
+    let section = section_at(body, best.start);
+    Passage { text: if is_short { body } else { &body[best] }, section }
+}
+
+fn best(body: &str, terms: &[Term], languages: &[Language]) -> Range<usize> {
     // One bit a term.
     let terms: Vec<&Term> =
         terms.iter().filter(|term| !term.variants.is_empty()).take(64).collect();

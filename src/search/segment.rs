@@ -1,7 +1,7 @@
 //! A tantivy index over a fixed list of articles. It holds counts; scoring happens above it.
 
 use super::analysis::{self, Word};
-use crate::catalog::Article;
+use crate::catalog::{Article, Digest};
 use crate::text::{self, Language, words};
 use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
@@ -20,7 +20,9 @@ pub struct Segment {
     fields: Vec<Arc<InvertedIndexReader>>,
 }
 
+#[derive(Clone, Copy)]
 pub struct Entry {
+    pub digest: Digest,
     pub language: Option<Language>,
     /// The words in each field, grammar aside.
     pub lengths: [u32; FIELDS],
@@ -64,7 +66,7 @@ impl Segment {
                 .and_then(Language::named)
                 .or(default_language)
                 .or_else(guess);
-            let mut entry = Entry { language, lengths: [0; FIELDS] };
+            let mut entry = Entry { digest: article.digest, language, lengths: [0; FIELDS] };
             let known = known_keys.entry(language).or_default();
             let mut document = TantivyDocument::new();
             document.add_text(fields[0], analysis::title_key(&article.title));

@@ -2,7 +2,7 @@
 
 use super::index::Index;
 use super::model::Contest;
-use super::passage;
+use super::passage::{self, Passage};
 use super::terms::Reading;
 use crate::catalog::Article;
 use serde::Serialize;
@@ -87,12 +87,8 @@ impl<'a> Ranking<'a> {
         &self.index.articles[hit.place]
     }
 
-    pub fn passage(&self, hit: &Scored) -> &'a str {
-        let body = &self.article(hit).body;
-        &body[passage::best(
-            body,
-            &self.readings[hit.reading].terms,
-            self.index.languages_of(hit.place),
-        )]
+    pub fn passage(&self, hit: &Scored) -> Passage<'a> {
+        let terms = &self.readings[hit.reading].terms;
+        passage::find(&self.article(hit).body, terms, self.index.languages_of(hit.place))
     }
 }

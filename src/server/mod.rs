@@ -7,8 +7,7 @@ mod stdio;
 use crate::audit::{Event, Log, Redactor, Sink};
 use crate::policy::Policy;
 use crate::sandbox::{self, Grants};
-use crate::service::{Library, Service};
-use crate::store;
+use crate::service::{Live, Service};
 use anyhow::Result;
 use clap::Parser;
 use std::ffi::OsString;
@@ -42,17 +41,8 @@ pub fn run(arguments: impl Iterator<Item = OsString>) -> Result<ExitCode> {
         sandbox: confined.enforcement().clone(),
     })?;
 
-    let contents = store::load(&policy, &confined);
-    for problem in &contents.problems {
-        log.record(&Event::Problem(problem.clone()))?;
-    }
-    contents.check_servable(&policy)?;
-    log.record(&Event::Catalog {
-        articles: contents.articles.len(),
-        problems: contents.problems.len(),
-    })?;
-    let library = Library::new(policy.clone(), contents.articles)?;
-    let service = Arc::new(Service::new(policy, library, log.clone(), Redactor::new()?));
+    let live = Live::start(policy.clone(), &confined, log.clone())?;
+    let service = Arc::new(Service::new(policy, live, log.clone(), Redactor::new()?));
 
     stdio::serve(service, &confined)?;
     // Every call was logged or refused, so a log that fails now has lost none.

@@ -110,7 +110,9 @@ fn head(article: &Article, limit: usize) -> Page {
     more.extend(
         (!article.questions.is_empty()).then(|| ("questions".to_owned(), json!(article.questions))),
     );
-    more.extend(article.extra.clone());
+    let audiences = &article.approval.audiences;
+    more.extend((!audiences.is_empty()).then(|| ("audience".to_owned(), json!(audiences))));
+    more.extend(article.extra());
     more.retain(|name, value| fits(name, value));
     Page {
         id: article.id.as_str().to_owned(),

@@ -3,7 +3,7 @@
 use super::Refusal;
 use crate::catalog::Article;
 use crate::policy::{Policy, Ranker};
-use crate::search::{self, Index, Model, Ranking, Reading, Thesaurus, Thresholds};
+use crate::search::{self, Index, Model, Ranking, Reading, Segments, Thesaurus, Thresholds};
 use crate::text::words;
 use crate::wire::{ClientText, Reason};
 use std::io;
@@ -44,8 +44,13 @@ pub struct Library {
 }
 
 impl Library {
-    pub fn new(policy: Arc<Policy>, articles: Vec<Arc<Article>>) -> anyhow::Result<Self> {
-        let index = Index::build(articles, policy.search.language.map(|language| language.0))?;
+    pub fn new(
+        policy: Arc<Policy>,
+        articles: Vec<Arc<Article>>,
+        segments: &mut Segments,
+    ) -> anyhow::Result<Self> {
+        segments.cover(&articles, policy.search.language.map(|language| language.0))?;
+        let index = Index::new(articles, segments)?;
         let thesaurus = Thesaurus::new(&policy.search.synonyms, &index.languages);
         Ok(Self { policy, index, thesaurus })
     }

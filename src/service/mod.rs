@@ -2,9 +2,11 @@
 
 mod fit;
 mod library;
+mod live;
 mod tools;
 
 pub use library::{Library, Scoring};
+pub use live::Live;
 
 use crate::audit::{Call, Event, Log, Outcome, Redactor};
 use crate::policy::{Policy, Rate};
@@ -41,16 +43,16 @@ impl std::error::Error for Refusal {}
 
 pub struct Service {
     pub policy: Arc<Policy>,
-    library: Library,
+    live: Live,
     log: Arc<Log>,
     redactor: Redactor,
     rate: Mutex<Rate>,
 }
 
 impl Service {
-    pub fn new(policy: Arc<Policy>, library: Library, log: Arc<Log>, redactor: Redactor) -> Self {
+    pub fn new(policy: Arc<Policy>, live: Live, log: Arc<Log>, redactor: Redactor) -> Self {
         let rate = Mutex::new(Rate::new(policy.limits.calls_per_minute.get()));
-        Self { policy, library, log, redactor, rate }
+        Self { policy, live, log, redactor, rate }
     }
 
     /// Logs a request that was refused before it became a call.

@@ -27,21 +27,22 @@ impl Service {
     }
 
     fn search(&self, arguments: SearchArguments, call: &mut Call) -> Result<Value, Refusal> {
+        let library = self.live.library()?;
         call.query = Some(QueryTrace::length_of(&arguments.query));
-        let ranking =
-            self.library.search(&arguments.query, arguments.limit, &self.library.scoring())?;
+        let ranking = library.search(&arguments.query, arguments.limit, &library.scoring())?;
         call.query = Some(self.redactor.trace(&self.policy.log, &arguments.query));
         let grounded = matches!(ranking.verdict, Verdict::Grounded);
         let hits = ranking.hits.iter().enumerate().map(|(position, hit)| {
-            let article = ranking.article(hit);
+            let (article, passage) = (ranking.article(hit), ranking.passage(hit));
             Hit {
                 id: article.id.as_str().to_owned(),
                 title: article.title.clone(),
                 summary: article.summary.clone(),
                 score: hit.score,
                 grounded: grounded && position == 0,
-                passage: ranking.passage(hit).to_owned(),
-                needs_human_review: self.library.needs_review(article),
+                passage: passage.text.to_owned(),
+                section: passage.section,
+                needs_human_review: library.needs_review(article),
             }
         });
         let reply = fit::hits(hits.collect(), self.policy.limits.max_reply_bytes.get())?;
@@ -53,7 +54,8 @@ impl Service {
     }
 
     fn read(&self, arguments: ReadArguments, call: &mut Call) -> Result<Value, Refusal> {
-        let Some(article) = self.library.article(arguments.article_id.expose()) else {
+        let library = self.live.library()?;
+        let Some(article) = library.article(arguments.article_id.expose()) else {
             call.outcome = Outcome::NotFound;
             let id = arguments.article_id.expose().trim();
             let reply = |bytes| {

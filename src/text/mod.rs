@@ -55,3 +55,13 @@ pub fn read_bounded(file: &Path, mebibytes: u64) -> Result<Vec<u8>> {
     ensure!(bytes.len() as u64 <= mebibytes << 20, "it is over the limit of {mebibytes} MiB");
     Ok(bytes)
 }
+
+pub fn unix_lines(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// Compiles a pattern that is written in this source.
+#[allow(clippy::expect_used, reason = "no input reaches it, and the tests use every pattern")]
+pub fn pattern(source: &str) -> regex::Regex {
+    regex::Regex::new(source).expect("a valid pattern")
+}

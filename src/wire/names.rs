@@ -31,6 +31,7 @@ pub enum Reason {
     ParseError,
     ProtocolError,
     LogUnavailable,
+    DataUnavailable,
     InternalError,
 }
 

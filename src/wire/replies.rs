@@ -21,6 +21,10 @@ pub struct Hit {
     pub grounded: bool,
     /// The part of the article that matched, word for word.
     pub passage: String,
+    /// The heading that the passage stands under, if any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "String")]
+    pub section: Option<String>,
     /// A person must approve an answer that rests on this article.
     pub needs_human_review: bool,
 }
@@ -58,6 +62,7 @@ pub struct Page {
     pub digest: String,
     /// Present when the body goes on: pass it back as `offset`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "usize")]
     pub next_offset: Option<usize>,
     /// Fields that were left out to keep the reply within its size limit.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

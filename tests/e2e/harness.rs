@@ -39,6 +39,18 @@ impl Site {
         site
     }
 
+    pub fn of(files: &[(&str, &str)]) -> Self {
+        let site = Self::empty();
+        files.iter().for_each(|(name, content)| site.write(&format!("data/{name}"), content));
+        site
+    }
+
+    /// The ids that `supportkb check` says are served, and its problems, one a line.
+    pub fn check(&self) -> (Value, String) {
+        let report: Value = serde_json::from_str(&self.ctl(&["check", "--json"]).stdout).unwrap();
+        (column(report["articles"].as_array().unwrap(), "id"), self.ctl(&["check"]).stdout)
+    }
+
     /// Overrides policy keys, given as `table.key = value` lines.
     pub fn set(self, lines: &str) -> Self {
         let mut policy: toml::Table = self.read("policy.toml").parse().unwrap();

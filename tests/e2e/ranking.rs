@@ -64,12 +64,12 @@ fn synonyms_work_both_ways_and_together() {
 
 #[test]
 fn an_articles_or_the_policys_language_picks_the_stemmer() {
-    let mut entry = article("de", "Hilfe", "Häuser");
-    assert!(Site::with(json!([entry])).serve().search("Haus").is_empty());
+    let mut entry = article("de", "Hilfe", "Kindern");
+    assert!(Site::with(json!([entry])).serve().search("Kind").is_empty());
     let site = Site::with(json!([entry])).set("search.language = 'de'");
-    assert_eq!(first(&mut site.serve(), "Haus").0, "de");
+    assert_eq!(first(&mut site.serve(), "Kind").0, "de");
     entry["language"] = "de-CH".into();
-    assert_eq!(first(&mut Site::with(json!([entry])).serve(), "Haus").0, "de");
+    assert_eq!(first(&mut Site::with(json!([entry])).serve(), "Kind").0, "de");
     assert_has(&site.set("search.language = 'klingon'").refusal(), &["unknown language"]);
 }
 

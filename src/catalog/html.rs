@@ -1,0 +1,175 @@
+//! HTML: what a visitor reads of a page, without its scripts, its navigation and its hidden text.
+
+use super::html_text;
+use super::page::Page;
+use crate::text::pattern;
+use ego_tree::NodeId;
+use html5ever::tendril::TendrilSink;
+use regex::Regex;
+use scraper::{ElementRef, Html, HtmlTreeSink, Selector};
+use std::sync::LazyLock;
+
+const MAX_DEPTH: usize = 256;
+const MAX_STYLE_RULES: usize = 200;
+
+const NEVER_READ: &str = "script, style, template, noscript, svg, canvas, object, select, textarea, \
+    nav, dialog, [role=navigation], [role=search], [role=banner], [role=contentinfo], \
+    .breadcrumb, .breadcrumbs, .headerlink, .hash-link";
+const AROUND_CONTENT: &str = "header, footer, aside, .sidebar, .navbar, #sidebar";
+const HIDDEN: &str = "[hidden], [aria-hidden=true], .hidden, .d-none, .sr-only, .visually-hidden";
+const META: [&str; 8] = [
+    "description",
+    "keywords",
+    "status",
+    "draft",
+    "published",
+    "expires",
+    "audience",
+    "publishdate",
+];
+
+static HIDING_STYLE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)(^|[;\s])(display\s*:\s*none|visibility\s*:\s*(hidden|collapse)|color\s*:\s*transparent|(opacity|font-size)\s*:\s*0(\.0+)?([a-z%]{1,3})?\s*(;|!|$)|(left|top|text-indent)\s*:\s*-[0-9]{4})",
+    )
+});
+static AT_RULE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?s)/\*.*?\*/|@[^{};]*(;|\{([^{}]|\{[^{}]*\})*\})"));
+static MARKUP: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?is)^\s*<(p|div|h[1-6]|ul|ol|table|section|article)[\s>].*>\s*$"));
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Spacing {
+    Collapsed,
+    /// For Markdown, where line ends and indents have a meaning.
+    Kept,
+}
+
+/// An export's body is HTML. Any other is text, unless it is wholly made of HTML blocks.
+pub fn is_markup(body: &str, exported: bool) -> bool {
+    if exported {
+        body.contains(['<', '&'])
+    } else {
+        body.trim_start().starts_with('<') && MARKUP.is_match(body)
+    }
+}
+
+pub fn fragment(
+    source: &str,
+    spacing: Spacing,
+    warnings: &mut Vec<String>,
+) -> Result<String, String> {
+    let mut document = parse("<!DOCTYPE html><body>", source)?;
+    prune(&mut document, warnings);
+    Ok(html_text::render(document.root_element(), spacing))
+}
+
+pub fn page(source: &str) -> Result<Page, String> {
+    let (mut document, mut page) = (parse("", source)?, Page::default());
+    let attribute =
+        |query: &str, name: &str| Some(select(&document, query).first()?.attr(name)?.to_owned());
+    let metas = META.map(|name| (name, attribute(&format!("meta[name=\"{name}\" i]"), "content")));
+    let links = [
+        ("url", attribute("link[rel=canonical]", "href")),
+        ("language", attribute("html", "lang")),
+    ];
+    page.fields.extend(
+        metas
+            .into_iter()
+            .chain(links)
+            .filter_map(|(name, value)| Some((name.to_owned(), value?.into()))),
+    );
+    let stated = words_of(&select(&document, "head > title"));
+    prune(&mut document, &mut page.warnings);
+    page.other_title = stated.or_else(|| words_of(&select(&document, "h1")));
+
+    let only = |query| {
+        Some(select(&document, query)).filter(|found| found.len() == 1).map(|found| found[0].id())
+    };
+    let content = only("main, [role=main]").or_else(|| only("article"));
+    if content.is_none() {
+        let frames = select(&document, AROUND_CONTENT).into_iter();
+        let in_article = |frame: &ElementRef| {
+            frame
+                .ancestors()
+                .filter_map(ElementRef::wrap)
+                .any(|above| above.value().name() == "article")
+        };
+        let frames = frames.filter(|frame| !in_article(frame)).map(|frame| frame.id()).collect();
+        remove(&mut document, frames);
+    }
+    let content = content.and_then(|id| ElementRef::wrap(document.tree.get(id)?));
+    page.text = html_text::render(content.unwrap_or(document.root_element()), Spacing::Collapsed);
+    let (first, rest) = page.text.split_once('\n').unwrap_or((&page.text, ""));
+    page.heading = first.strip_prefix("# ").map(|title| (title.to_owned(), rest.to_owned()));
+    Ok(page)
+}
+
+/// The parser slows down with the square of the depth, so the depth is checked as it goes.
+fn parse(opening: &str, mut source: &str) -> Result<Html, String> {
+    let mut parser =
+        html5ever::parse_document(HtmlTreeSink::new(Html::new_document()), Default::default());
+    parser.process(opening.into());
+    while !source.is_empty() {
+        let (chunk, rest) = source.split_at(source.floor_char_boundary(4096));
+        parser.process(chunk.into());
+        source = rest;
+        let document = parser.tokenizer.sink.sink.0.borrow();
+        if document
+            .tree
+            .nodes()
+            .next_back()
+            .is_some_and(|last| last.ancestors().nth(MAX_DEPTH).is_some())
+        {
+            return Err(format!("its HTML is nested over {MAX_DEPTH} levels deep; close its tags"));
+        }
+    }
+    Ok(parser.finish())
+}
+
+fn prune(document: &mut Html, warnings: &mut Vec<String>) {
+    let sheets: String =
+        select(document, "style:not([media])").iter().flat_map(ElementRef::text).collect();
+    let unread = select(document, NEVER_READ).iter().map(|element| element.id()).collect();
+    remove(document, unread);
+
+    let sheets = AT_RULE.replace_all(&sheets, "");
+    let rules = sheets.split('}').filter_map(|rule| rule.split_once('{'));
+    let hiding = rules.filter(|(_, style)| HIDING_STYLE.is_match(style)).map(|(query, _)| query);
+    let queries = hiding.filter(|query| query.len() < 500).take(MAX_STYLE_RULES).chain([HIDDEN]);
+    let mut hidden: Vec<ElementRef> = queries.flat_map(|query| select(document, query)).collect();
+    let is_hiding = |element: &ElementRef| {
+        element.attr("style").is_some_and(|style| HIDING_STYLE.is_match(style))
+    };
+    hidden.extend(select(document, "[style]").into_iter().filter(is_hiding));
+    if hidden.iter().flat_map(ElementRef::text).any(|text| text.contains(char::is_alphabetic)) {
+        warnings.push(
+            "it has hidden text, invisible to a reader, which is not served; show it or remove it"
+                .to_owned(),
+        );
+    }
+    let hidden = hidden.iter().map(|element| element.id()).collect();
+    remove(document, hidden);
+}
+
+/// From the root, since removed elements stay in the tree's storage.
+fn select<'a>(document: &'a Html, query: &str) -> Vec<ElementRef<'a>> {
+    let (Ok(selector), root) = (Selector::parse(query), document.root_element()) else {
+        return Vec::new();
+    };
+    selector.matches(&root).then_some(root).into_iter().chain(root.select(&selector)).collect()
+}
+
+fn remove(document: &mut Html, elements: Vec<NodeId>) {
+    let root = document.root_element().id();
+    for id in elements.into_iter().filter(|id| *id != root) {
+        if let Some(mut element) = document.tree.get_mut(id) {
+            element.detach();
+        }
+    }
+}
+
+fn words_of(elements: &[ElementRef]) -> Option<String> {
+    let text: String = elements.first()?.text().collect();
+    Some(text.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|words| !words.is_empty())
+}

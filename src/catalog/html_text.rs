@@ -1,0 +1,212 @@
+//! Writes HTML as light Markdown. Nothing is escaped, so codes and paths read as on the page.
+
+use super::html::Spacing;
+use scraper::{ElementRef, Node};
+
+/// Guards the stack. Deeper elements keep their text and lose their layout.
+const MAX_DEPTH: usize = 300;
+const BLOCKS: &str = "p div section article main header footer aside details summary figure \
+    figcaption dl dt dd address form fieldset hr caption center";
+
+pub fn render(root: ElementRef, spacing: Spacing) -> String {
+    let text = Writer { text: String::new(), spacing, depth: 0 }.inside(root);
+    text.trim_start_matches('\n').trim_end().to_owned()
+}
+
+struct Writer {
+    text: String,
+    spacing: Spacing,
+    depth: usize,
+}
+
+impl Writer {
+    /// The text of an element's children, written apart.
+    fn inside(&self, element: ElementRef) -> String {
+        let mut writer = Self { text: String::new(), depth: self.depth + 1, ..*self };
+        writer.children(element);
+        writer.text
+    }
+
+    fn line_of(&self, element: ElementRef) -> String {
+        self.inside(element).split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    fn children(&mut self, element: ElementRef) {
+        for child in element.children() {
+            match (ElementRef::wrap(child), child.value().as_text()) {
+                (Some(inner), _) if self.depth < MAX_DEPTH => {
+                    self.depth += 1;
+                    self.element(inner);
+                    self.depth -= 1;
+                }
+                (Some(inner), _) => inner.text().for_each(|text| self.words(text)),
+                (_, Some(text)) => self.words(text),
+                _ => {}
+            }
+        }
+    }
+
+    fn words(&mut self, text: &str) {
+        if self.spacing == Spacing::Kept {
+            return self.text.push_str(text);
+        }
+        for letter in text.chars() {
+            if !letter.is_ascii_whitespace() && letter != '\u{a0}' {
+                self.text.push(letter);
+            } else if !self.text.is_empty() && !self.text.ends_with([' ', '\n']) {
+                self.text.push(' ');
+            }
+        }
+    }
+
+    fn block(&mut self, text: &str) {
+        self.text.truncate(self.text.trim_end().len());
+        if !self.text.is_empty() {
+            self.text.push_str("\n\n");
+        }
+        if !text.trim().is_empty() {
+            self.text.push_str(text.trim());
+            self.text.push_str("\n\n");
+        }
+    }
+
+    fn element(&mut self, element: ElementRef) {
+        let attribute = |name| element.attr(name).map(str::trim).filter(|value| !value.is_empty());
+        match element.value().name() {
+            "head" => {}
+            "br" => self.text.push('\n'),
+            name @ ("h1" | "h2" | "h3" | "h4" | "h5" | "h6") => {
+                let (marks, words) =
+                    ("#".repeat(name[1..].parse().unwrap_or(1)), self.line_of(element));
+                self.block(&if words.is_empty() { words } else { format!("{marks} {words}") });
+            }
+            "pre" => {
+                self.block(&format!("```\n{}\n```", code(element).trim_matches('\n')));
+            }
+            "code" | "kbd" => self.text.push_str(&format!("`{}`", self.inside(element).trim())),
+            "del" | "s" | "strike" => self.text.push_str(&format!("~~{}~~", self.line_of(element))),
+            "sup" => self.text.push_str(&format!("^{}", self.line_of(element))),
+            "ul" | "ol" => self.block(&self.list(element)),
+            "table" => self.block(&self.table(element)),
+            "blockquote" => {
+                self.block(&format!("> {}", self.inside(element).trim().replace('\n', "\n> ")))
+            }
+            "img" => {
+                self.words(&attribute("alt").map(|alt| format!("[{alt}]")).unwrap_or_default())
+            }
+            "iframe" | "video" => {
+                self.block(attribute("src").filter(|url| is_address(url)).unwrap_or_default())
+            }
+            "a" => self.link(element, attribute("href").filter(|url| is_address(url))),
+            name if BLOCKS.split_whitespace().any(|block| block == name) => {
+                self.block(&self.inside(element))
+            }
+            _ => {
+                // An MDX component, such as a tab, has its heading in an attribute.
+                if self.spacing == Spacing::Kept
+                    && let Some(label) = attribute("label").or(attribute("title"))
+                {
+                    self.text.push_str(&format!("{label}: "));
+                }
+                self.children(element);
+            }
+        }
+    }
+
+    fn link(&mut self, element: ElementRef, address: Option<&str>) {
+        let (words, raw) = (self.line_of(element), element.text().collect::<String>());
+        let Some(address) = address
+            .filter(|address| !words.is_empty() && address.trim_start_matches("mailto:") != words)
+        else {
+            return self.children(element);
+        };
+        let [before, after] =
+            [raw.starts_with(' '), raw.ends_with(' ')].map(|space| if space { " " } else { "" });
+        self.words(&format!("{before}[{words}]({address}){after}"));
+    }
+
+    fn list(&self, list: ElementRef) -> String {
+        let mut number: i64 =
+            list.attr("start").and_then(|start| start.parse::<i32>().ok()).unwrap_or(1).into();
+        let mut lines = Vec::new();
+        for child in list.children() {
+            let Some(item) = ElementRef::wrap(child) else {
+                lines.extend(child.value().as_text().map(|text| text.trim().to_owned()));
+                continue;
+            };
+            let (marker, text) = match (list.value().name(), item.value().name()) {
+                ("ol", "li") => (format!("{number}. "), self.inside(item)),
+                (_, "li") => ("- ".to_owned(), self.inside(item)),
+                // Editors put a nested list beside its item.
+                (_, "ul" | "ol") => ("  ".to_owned(), self.list(item)),
+                _ => (String::new(), self.inside(item)),
+            };
+            number += i64::from(item.value().name() == "li");
+            let indent = format!("\n{}", " ".repeat(marker.len()));
+            lines.push(format!(
+                "{marker}{}",
+                text.trim().replace("\n\n", "\n").replace('\n', &indent)
+            ));
+        }
+        lines.retain(|line| !line.trim().is_empty());
+        lines.join("\n")
+    }
+
+    fn table(&self, table: ElementRef) -> String {
+        let mut lines = Vec::new();
+        // For each column, a cell from above that reaches down, and how far.
+        let mut spans: Vec<(String, usize)> = Vec::new();
+        for part in table.child_elements() {
+            if part.value().name() == "caption" {
+                lines.push(self.line_of(part));
+            }
+            for row in part.child_elements().filter(|row| row.value().name() == "tr") {
+                let mut cells: Vec<String> = Vec::new();
+                let mut own = row.child_elements();
+                loop {
+                    if let Some((text, left @ 1..)) = spans.get_mut(cells.len()) {
+                        *left -= 1;
+                        cells.push(text.clone());
+                        continue;
+                    }
+                    let Some(cell) = own.next() else { break };
+                    let reach = |name| {
+                        cell.attr(name)
+                            .and_then(|count| count.parse().ok())
+                            .unwrap_or(1_usize)
+                            .clamp(1, 50)
+                    };
+                    let text = self.line_of(cell).replace('|', "\\|");
+                    // A merged cell is repeated, briefly, so that each row reads alone.
+                    let repeat = crate::text::whole_words(&text, 80).to_owned();
+                    for text in std::iter::once(text)
+                        .chain(std::iter::repeat(repeat.clone()))
+                        .take(reach("colspan"))
+                    {
+                        spans.resize(spans.len().max(cells.len() + 1), Default::default());
+                        spans[cells.len()] = (repeat.clone(), reach("rowspan") - 1);
+                        cells.push(text);
+                    }
+                }
+                let is_first = !lines.last().is_some_and(|last: &String| last.starts_with('|'));
+                lines.push(format!("| {} |", cells.join(" | ")));
+                lines.extend(is_first.then(|| format!("|{}", "---|".repeat(cells.len()))));
+            }
+        }
+        lines.join("\n")
+    }
+}
+
+fn is_address(url: &str) -> bool {
+    let lower = url.to_ascii_lowercase();
+    !["#", "javascript:", "data:", "vbscript:"].iter().any(|start| lower.starts_with(start))
+}
+
+fn code(element: ElementRef) -> String {
+    let pieces = element.descendants().map(|node| match node.value() {
+        Node::Text(text) => text,
+        Node::Element(inner) if inner.name() == "br" => "\n",
+        _ => "",
+    });
+    pieces.collect()
+}

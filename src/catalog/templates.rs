@@ -1,0 +1,47 @@
+//! The tags of site generators: `{% hint %}`, `{{< note >}}`, `{/* … */}` and MDX's imports.
+
+use crate::text::pattern;
+use regex::{Captures, Regex};
+use std::sync::LazyLock;
+
+/// What no reader of the site sees.
+pub static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?ms)\{%-?\s*comment\s*-?%\}.*?\{%-?\s*endcomment\s*-?%\}|\{/\*.*?\*/\}|\{\{/\*.*?\*/\}\}|^\[(//|comment|_)\]: *(#|<>)[^\n]*",
+    )
+});
+static TAG: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?:\{%-?|\{\{[<%])\s*(/?[\w-]+)([^{}]*?)(?:-?%\}\}?|>\}\})"));
+static LABEL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"(?:^\s*|\b(?:title|label|name|caption|alt|url|src|href)=)"([^"]*)""#)
+});
+
+/// Drops the tags, and keeps the labels and addresses that they give.
+pub fn strip(text: &str, warnings: &mut Vec<String>) -> String {
+    let replace = |tag: &Captures| match &tag[1] {
+        "link" | "post_url" => tag[2].trim().to_owned(),
+        name
+        @ ("if" | "ifversion" | "unless" | "include" | "include_relative" | "data" | "for") => {
+            let warning = format!(
+                "the template tag `{name}` is not run, so the text may differ from the site's; export the page as HTML"
+            );
+            if !warnings.contains(&warning) {
+                warnings.push(warning);
+            }
+            String::new()
+        }
+        _ => LABEL
+            .captures_iter(&tag[2])
+            .map(|label| label[1].to_owned())
+            .collect::<Vec<_>>()
+            .join(" "),
+    };
+    TAG.replace_all(text, replace).into_owned()
+}
+
+pub fn is_script(paragraph: &str, mdx: bool) -> bool {
+    let imports = paragraph.starts_with("import ")
+        && paragraph.contains(" from ")
+        && paragraph.contains(['\'', '"']);
+    imports || (mdx && (paragraph.starts_with("import ") || paragraph.starts_with("export ")))
+}

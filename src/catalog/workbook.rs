@@ -1,0 +1,146 @@
+//! xlsx workbooks, read cell by cell, since one far cell would make a whole grid huge.
+
+use super::format::{MAX_ARTICLES, Reader};
+use super::problem::Unreadable;
+use super::{Level, sheet};
+use crate::text::table::{Row, Table};
+use crate::text::{self, terminal::one_line};
+use anyhow::{Result, ensure};
+use calamine::{Data, DataRef, Reader as _, SheetType, SheetVisible, Xlsx};
+use std::collections::BTreeMap;
+use std::io::{self, Cursor, Read};
+
+const MAX_UNPACKED_BYTES: u64 = 512 << 20;
+const MAX_COLUMNS: u32 = 256;
+
+type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
+
+pub fn read(bytes: &[u8], reader: &mut Reader) -> Result<(), Unreadable> {
+    let unreadable = |error: anyhow::Error| {
+        Unreadable(
+            1,
+            format!("{error}; save it again as a plain .xlsx with no password, or as CSV"),
+        )
+    };
+    let mut workbook = open(bytes).map_err(unreadable)?;
+    let (settings, mut room, mut found) = (reader.settings, MAX_UNPACKED_BYTES, false);
+    let tabs = workbook.sheets_metadata().to_vec();
+    for tab in tabs.iter().filter(|tab| tab.typ == SheetType::WorkSheet) {
+        let name = one_line(&tab.name, 40);
+        if tab.visible != SheetVisible::Visible {
+            reader.report(Level::Ignored, 1, format!("the sheet \"{name}\" is hidden"));
+            continue;
+        }
+        let rows = rows(&mut workbook, &tab.name, &mut room).map_err(unreadable)?;
+        let (before, is_empty) = (reader.parsed.problems.len(), rows.is_empty());
+        match Table::find(rows.into_iter(), |cells| sheet::is_header(cells, settings)) {
+            Some(table) => {
+                found = true;
+                sheet::read(table, reader)?;
+            }
+            None if is_empty => {}
+            None => {
+                reader.report(Level::Warning, 1, format!("it is not read: {}", sheet::NO_HEADER))
+            }
+        }
+        for problem in &mut reader.parsed.problems[before..] {
+            problem.message = format!("sheet \"{name}\": {}", problem.message);
+        }
+    }
+    found.then_some(()).ok_or(Unreadable(1, sheet::NO_HEADER.to_owned()))
+}
+
+fn open(bytes: &[u8]) -> Result<Workbook<'_>> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
+    let mut room = MAX_UNPACKED_BYTES;
+    for at in 0..archive.len() {
+        let part = archive.by_index(at)?;
+        // The stated size refuses at once, and the real one catches a lie.
+        let stated = part.size();
+        spend(&mut room, stated)?;
+        let real = io::copy(&mut part.take(stated + 1), &mut io::sink())?;
+        ensure!(real <= stated, "it unpacks to more than it states");
+    }
+    Ok(Xlsx::new(Cursor::new(bytes))?)
+}
+
+fn spend(room: &mut u64, bytes: u64) -> Result<()> {
+    ensure!(bytes <= *room, "it unpacks to over the limit of {} MiB", MAX_UNPACKED_BYTES >> 20);
+    *room -= bytes;
+    Ok(())
+}
+
+fn rows(workbook: &mut Workbook, tab: &str, room: &mut u64) -> Result<Vec<Row>> {
+    let links = workbook.hyperlinks_by_sheet_name(tab)?;
+    let links: BTreeMap<_, _> =
+        links.into_iter().filter_map(|link| Some((link.range.start, link.target?))).collect();
+    let mut cells = workbook.worksheet_cells_reader(tab)?;
+    let styles = cells.styles().iter();
+    let formats: Vec<String> = styles
+        .map(|style| {
+            style
+                .number_format
+                .as_ref()
+                .map(|format| format.format_code.clone())
+                .unwrap_or_default()
+        })
+        .collect();
+    let mut rows: BTreeMap<u32, Row> = BTreeMap::new();
+    while let Some((cell, style)) = cells.next_cell_with_style_id()? {
+        let (line, column) = cell.get_position();
+        let mut text = shown(cell.get_value(), formats.get(style).map_or("", String::as_str));
+        if text.is_empty() {
+            continue;
+        }
+        if let Some(link) =
+            links.get(&(line, column)).filter(|link| !link.contains(&text) && !text.contains(*link))
+        {
+            text = format!("{text} ({link})");
+        }
+        ensure!(
+            column < MAX_COLUMNS && rows.len() <= MAX_ARTICLES,
+            "it is over the limit of {MAX_COLUMNS} columns or {MAX_ARTICLES} rows"
+        );
+        let row = rows.entry(line).or_insert(Row {
+            line: line as usize + 1,
+            cells: Vec::new(),
+            fault: None,
+        });
+        let added = (column as usize + 1).saturating_sub(row.cells.len());
+        spend(room, (text.len() + added * size_of::<String>()) as u64)?;
+        row.cells.resize(row.cells.len() + added, String::new());
+        row.cells[column as usize] = text;
+        if matches!(cell.get_value(), DataRef::Error(_)) {
+            row.fault = Some("a formula in it shows an error; correct the cell");
+        }
+    }
+    // A column without a header is reported as left out, not as a stray separator.
+    let width = rows.values().map(|row| row.cells.len()).max().unwrap_or(0);
+    rows.values_mut().take(20).for_each(|row| row.cells.resize(width, String::new()));
+    Ok(rows.into_values().collect())
+}
+
+/// A cell as its reader sees it: 20% is stored as 0.2, and the id 007 as 7.
+fn shown(value: &DataRef, format: &str) -> String {
+    let rounded = |number: f64| (number * 1e9).round() / 1e9;
+    match value {
+        DataRef::DateTime(moment) if moment.is_datetime() && moment.as_f64() >= 1.0 => {
+            let (year, month, day, hour, minute, second, _) = moment.to_ymd_hms_milli();
+            let text = format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}");
+            text.trim_end_matches(" 00:00:00").to_owned()
+        }
+        DataRef::DateTime(span) => {
+            let minutes = (span.as_f64() * 1440.0).round() as i64;
+            format!("{}:{:02}", minutes / 60, minutes % 60)
+        }
+        DataRef::Float(share) if format.ends_with('%') => format!("{}%", rounded(100.0 * share)),
+        DataRef::Float(number) if format.len() > 1 && format.bytes().all(|byte| byte == b'0') => {
+            format!("{number:0width$}", width = format.len().min(64))
+        }
+        DataRef::Float(amount) if format.contains(['€', '£', '$']) => {
+            let sign = ['€', '£', '$'].into_iter().find(|sign| format.contains(*sign));
+            format!("{amount:.2} {}", sign.unwrap_or(' '))
+        }
+        other => text::unix_lines(&Data::from(other.clone()).to_string()),
+    }
+}

@@ -1,0 +1,137 @@
+//! `supportkb check`: the policy and the catalogue as the server sees them, every problem at once.
+
+use super::{Common, open, verdict};
+use crate::catalog::{Article, Level, Problem, lint};
+use crate::policy::Policy;
+use crate::store::Shelf;
+use crate::text::{self, terminal::one_line};
+use crate::wire::name_of;
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::Serialize;
+use std::collections::BTreeSet;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Exit with 1 on a warning too.
+    #[arg(long)]
+    strict: bool,
+    /// List the articles that are served. --json always does.
+    #[arg(long)]
+    list: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    policy_digest: String,
+    served: usize,
+    /// Why the server would not start, if it would not.
+    refusal: Option<String>,
+    problems: Vec<Problem>,
+    fields_left_out: BTreeSet<String>,
+    articles: Vec<Served>,
+}
+
+#[derive(Serialize)]
+struct Served {
+    id: String,
+    title: String,
+    source: String,
+}
+
+pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
+    let policy = Arc::new(Policy::load(&common.policy)?);
+    let confined = open::confine(&policy, &policy.data_dir())?;
+    let (shelf, now) = (Shelf::load(policy.clone(), &confined), Timestamp::now());
+    let contents = shelf.contents(now);
+    let refusal = contents.check_servable(&policy).err();
+    let mut problems = contents.problems;
+    problems.extend(doubts(&contents.articles, &shelf, now));
+    problems.sort();
+    problems.dedup();
+    let served = |article: &Arc<Article>| Served {
+        id: article.id.as_str().to_owned(),
+        title: article.title.clone(),
+        source: article.source.clone(),
+    };
+    let report = Report {
+        policy_digest: policy.digest().to_owned(),
+        served: contents.articles.len(),
+        refusal: refusal.and_then(|error| error.to_string().lines().next().map(str::to_owned)),
+        problems,
+        fields_left_out: contents.left_out,
+        articles: contents.articles.iter().map(served).collect(),
+    };
+    common.print(&report, |report| for_people(report, arguments.list))?;
+    let failing = if arguments.strict { Level::Warning } else { Level::Risk };
+    Ok(verdict(
+        report.refusal.is_none() && report.problems.iter().all(|problem| problem.level > failing),
+    ))
+}
+
+fn doubts(articles: &[Arc<Article>], shelf: &Shelf, now: Timestamp) -> Vec<Problem> {
+    let mut by_file: Vec<&Article> = articles.iter().map(Arc::as_ref).collect();
+    by_file.sort_by_key(|article| (&article.source, article.line));
+    let mut problems = Vec::new();
+    for neighbours in by_file.chunk_by(|left, right| left.source == right.source) {
+        let source =
+            std::cell::LazyCell::new(|| shelf.text_of(&neighbours[0].source).unwrap_or_default());
+        let lines = std::cell::LazyCell::new(|| source.lines().collect::<Vec<_>>());
+        for (at, article) in neighbours.iter().enumerate() {
+            let end = neighbours.get(at + 1).map_or(usize::MAX, |next| next.line);
+            for finding in lint::findings(article, now.as_second()) {
+                let line = finding.evidence.and_then(|evidence| {
+                    let own = (article.line..end).zip(lines.iter().skip(article.line - 1));
+                    own.into_iter().find(|(_, text)| text.contains(&evidence)).map(|(line, _)| line)
+                });
+                problems.push(Problem::new(
+                    finding.level,
+                    &article.source,
+                    line.unwrap_or(article.line),
+                    finding.message,
+                ));
+            }
+        }
+    }
+    problems.extend(lint::near_duplicates(articles).into_iter().map(|(article, twin)| {
+        let [id, other] = [article, twin].map(|one| one.id.as_str());
+        let message = format!(
+            "{id} is a near-duplicate of {other} ({}:{}); keep one, or make them differ",
+            twin.source, twin.line
+        );
+        Problem::new(Level::Warning, &article.source, article.line, message)
+    }));
+    problems
+}
+
+fn for_people(report: &Report, list: bool) -> String {
+    let served = report.articles.iter().filter(|_| list);
+    let mut lines: Vec<String> =
+        served.map(|one| format!("served: {}: {}", one.id, one_line(&one.title, 200))).collect();
+    lines.extend(
+        report.problems.iter().map(|problem| format!("{}: {problem}", name_of(problem.level))),
+    );
+    if !report.fields_left_out.is_empty() {
+        let names: Vec<String> =
+            report.fields_left_out.iter().map(|name| one_line(name, 40)).collect();
+        let names = names.join(", ");
+        lines.push(format!(
+            "Fields left out, unless data.extra_fields names them: {}",
+            text::whole_words(&names, 4000)
+        ));
+    }
+    let count = |level| report.problems.iter().filter(|problem| problem.level == level).count();
+    let [faults, risks, warnings, withheld, ignored] =
+        [Level::Fault, Level::Risk, Level::Warning, Level::Withheld, Level::Ignored].map(count);
+    lines.push(format!(
+        "The policy is valid. {} articles are served; {withheld} withheld as unapproved, {faults} \
+         faulty, {ignored} ignored; {risks} risks, {warnings} warnings.",
+        report.served
+    ));
+    lines.extend(
+        report.refusal.iter().map(|refusal| format!("The server would not start: {refusal}")),
+    );
+    lines.join("\n")
+}

@@ -1,0 +1,102 @@
+//! The library as it is now. It is replaced whole, so no call sees half a catalogue.
+
+use super::{Library, Refusal};
+use crate::audit::{Event, Log};
+use crate::catalog::{Level, Problem};
+use crate::policy::Policy;
+use crate::sandbox::Confined;
+use crate::search::Segments;
+use crate::store::{self, Contents, Shelf};
+use crate::wire::Reason;
+use anyhow::Result;
+use jiff::Timestamp;
+use rustc_hash::FxHashSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use tokio::sync::watch;
+
+/// `supportkb check` lists them all.
+const MAX_LOGGED_PROBLEMS: usize = 1000;
+const REPLACED: &str = "the data folder was replaced or removed, and the sandbox cannot follow it; \
+    restart the server, and next time change the files inside the folder";
+const FAILED: &str = "reloading the data folder failed; restart the server";
+
+/// The library, or why there is none.
+type State = Result<Arc<Library>, &'static str>;
+
+#[derive(Clone)]
+pub struct Live(watch::Receiver<State>);
+
+impl Live {
+    pub fn start(policy: Arc<Policy>, confined: &Confined, log: Arc<Log>) -> Result<Self> {
+        let shelf = Shelf::load(policy.clone(), confined);
+        let contents = shelf.contents(Timestamp::now());
+        let mut loader =
+            Loader { policy, log, segments: Segments::default(), logged: FxHashSet::default() };
+        loader.report(&contents)?;
+        contents.check_servable(&loader.policy)?;
+        let next_change = contents.next_change;
+        let (state, live) = watch::channel(Ok(loader.library(contents)?));
+        confined.spawn("reload", move || {
+            let publish = |contents| loader.publish(contents, &state);
+            let _ = catch_unwind(AssertUnwindSafe(|| store::watch(shelf, next_change, publish)));
+            // What is no longer watched may have been withdrawn.
+            loader.close(FAILED, &state);
+        })?;
+        Ok(Self(live))
+    }
+
+    pub fn library(&self) -> Result<Arc<Library>, Refusal> {
+        self.0.borrow().clone().map_err(|cause| {
+            Refusal::new(
+                Reason::DataUnavailable,
+                format!("Refused. Tell the server's operator that {cause}."),
+            )
+        })
+    }
+}
+
+struct Loader {
+    policy: Arc<Policy>,
+    log: Arc<Log>,
+    segments: Segments,
+    logged: FxHashSet<Problem>,
+}
+
+impl Loader {
+    fn library(&mut self, contents: Contents) -> Result<Arc<Library>> {
+        Library::new(self.policy.clone(), contents.articles, &mut self.segments).map(Arc::new)
+    }
+
+    fn publish(&mut self, contents: Option<Contents>, state: &watch::Sender<State>) {
+        let Some(contents) = contents else { return self.close(REPLACED, state) };
+        // A log that fails refuses the calls by itself, and must not hold a withdrawal back.
+        let _ = self.report(&contents);
+        match self.library(contents) {
+            Ok(library) => drop(state.send_replace(Ok(library))),
+            Err(_) => self.close(FAILED, state),
+        }
+    }
+
+    fn close(&self, cause: &'static str, state: &watch::Sender<State>) {
+        drop(state.send_replace(Err(cause)));
+        let _ = self.log.record(&Event::DataUnavailable { cause });
+    }
+
+    /// Logs each fault and warning once, for as long as it lasts, then the counts.
+    fn report(&mut self, contents: &Contents) -> Result<()> {
+        let grave = || contents.problems.iter().filter(|problem| problem.level <= Level::Warning);
+        for problem in
+            grave().filter(|problem| !self.logged.contains(problem)).take(MAX_LOGGED_PROBLEMS)
+        {
+            self.log.record(&Event::Problem(problem.clone()))?;
+        }
+        self.logged = grave().cloned().collect();
+        Ok(self.log.record(&Event::Catalog {
+            articles: contents.articles.len(),
+            problems: contents.count(Level::Fault),
+            withheld: contents.count(Level::Withheld),
+            ignored: contents.count(Level::Ignored),
+        })?)
+    }
+}

@@ -1,0 +1,106 @@
+//! What may be served at one moment, and why the rest may not.
+
+use crate::catalog::{Article, Level, MAX_ARTICLES, Parsed, Problem};
+use crate::policy::{OnInvalid, Policy};
+use anyhow::{Result, bail};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+pub struct Contents {
+    /// Sorted by id, each id once.
+    pub articles: Vec<Arc<Article>>,
+    /// The gravest first.
+    pub problems: Vec<Problem>,
+    /// Fields that are neither searched nor served.
+    pub left_out: BTreeSet<String>,
+    /// When an article next appears or expires, in seconds since 1970.
+    pub next_change: Option<i64>,
+}
+
+impl Contents {
+    pub(super) fn gather<'a>(
+        files: impl Iterator<Item = &'a Parsed>,
+        mut problems: Vec<Problem>,
+        policy: &Policy,
+        now: i64,
+    ) -> Self {
+        let (mut approved, mut left_out, mut next_change) =
+            (Vec::new(), BTreeSet::<&String>::new(), None);
+        for parsed in files {
+            problems.extend_from_slice(&parsed.problems);
+            left_out.extend(&parsed.left_out);
+            for article in &parsed.articles {
+                next_change =
+                    [next_change, article.approval.next_change(now)].into_iter().flatten().min();
+                match article.approval.objection(now, &policy.data.audiences) {
+                    None => approved.push(article),
+                    Some(reason) => problems.push(withheld(Level::Withheld, article, &reason)),
+                }
+            }
+        }
+        if approved.len() > MAX_ARTICLES {
+            let message = format!(
+                "nothing is served: it is over the limit of {MAX_ARTICLES} articles; remove some"
+            );
+            problems.push(Problem::new(Level::Fault, ".", 1, message));
+            approved.clear();
+        }
+        approved.sort_by(|left, right| left.id.cmp(&right.id));
+        let mut articles = Vec::with_capacity(approved.len());
+        for namesakes in approved.chunk_by(|left, right| left.id == right.id) {
+            match namesakes {
+                [only] => articles.push(Arc::clone(only)),
+                // Nothing tells which of them is the approved one, so none is served.
+                _ => problems.extend(namesakes.iter().enumerate().map(|(at, article)| {
+                    let other = namesakes[usize::from(at == 0)];
+                    let reason = format!(
+                        "duplicate id, also at {}:{}; give each article its own",
+                        other.source, other.line
+                    );
+                    withheld(Level::Fault, article, &reason)
+                })),
+            }
+        }
+        problems.sort();
+        Self { articles, problems, left_out: left_out.into_iter().cloned().collect(), next_change }
+    }
+
+    pub fn count(&self, level: Level) -> usize {
+        self.problems.iter().filter(|problem| problem.level == level).count()
+    }
+
+    /// Fails where the policy or common sense says that there is nothing to start for.
+    pub fn check_servable(&self, policy: &Policy) -> Result<()> {
+        let listed = |count: usize| -> String {
+            self.problems
+                .iter()
+                .take(count.min(20))
+                .map(|problem| format!("\n  {problem}"))
+                .collect()
+        };
+        if self.articles.is_empty() {
+            let (folder, listed) = (policy.data_dir(), listed(self.problems.len()));
+            bail!(
+                "no article to serve in {}; add some, or correct data.dir{listed}",
+                folder.display()
+            );
+        }
+        let faults = self.count(Level::Fault);
+        if policy.data.on_invalid == OnInvalid::Refuse && faults > 0 {
+            bail!(
+                "data.on_invalid is \"refuse\"; correct these, or set it to \"skip\":{}",
+                listed(faults)
+            );
+        }
+        Ok(())
+    }
+}
+
+fn withheld(level: Level, article: &Article, reason: &str) -> Problem {
+    Problem::new(
+        level,
+        &article.source,
+        article.line,
+        format!("{} is withheld: {reason}", article.id.as_str()),
+    )
+}

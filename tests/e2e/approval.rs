@@ -1,0 +1,95 @@
+use crate::harness::*;
+use serde_json::json;
+
+fn page(fields: &str) -> String {
+    format!("---\n{fields}\n---\n# Zebra\n\nStripes.")
+}
+
+#[test]
+fn every_approval_field_has_a_veto() {
+    let served = [
+        "status: Published",
+        "draft: false",
+        "published: 2020-01-31",
+        "hidden: true",
+        "expires: 9999-12-31",
+        "audience: [Public, staff]",
+        "statut: publié",
+    ];
+    let withheld = [
+        "draft: true",
+        "Draft: YES",
+        "published: false",
+        "status: draft",
+        "expiryDate: 2020-01-31",
+        "expires: 31 janvier 2020",
+        "publishDate: 2999-01-01T00:00:00+01:00",
+        "date: 2999-01-01",
+        "audience: staff",
+        "status: approved\ndraft: true",
+        "draft: true\ndraft: false",
+    ];
+    let faulty = [
+        "status: aproved",
+        "status:",
+        "draft: maybe",
+        "published:",
+        "expires: soon",
+        "expires: 01/02/2999",
+        "title: a: b\ndraft: true",
+    ];
+    let site = Site::empty();
+    for (level, cases) in [("served", &served[..]), ("withheld", &withheld), ("fault", &faulty)] {
+        for (at, fields) in cases.iter().enumerate() {
+            site.write(&format!("data/{level}{at}.md"), page(fields));
+        }
+    }
+    site.write("data/_drafts/post.md", page("title: Post"));
+    let (ids, problems) = site.check();
+    assert_eq!(ids, json!((0..served.len()).map(|at| format!("served{at}")).collect::<Vec<_>>()));
+    for (level, count) in [("withheld", withheld.len()), ("fault", faulty.len())] {
+        (0..count).for_each(|at| assert_has(&problems, &[&format!("{level}: {level}{at}.md:")]));
+    }
+    let ids = site.set("data.audiences = ['staff']\ndata.date_order = 'day-first'").check().0;
+    assert_eq!(ids, json!(["served5", "withheld8"]));
+}
+
+#[test]
+fn the_policy_settles_an_ambiguous_date() {
+    let site =
+        Site::of(&[("a.md", &page("expires: 01/02/2999"))]).set("data.date_order = 'day-first'");
+    assert_eq!(site.check().0, json!(["a"]));
+}
+
+#[test]
+fn a_withheld_article_leaves_no_trace_in_any_reply() {
+    let (plain, with_more) = (Site::sample(), Site::sample());
+    for (name, fields) in
+        [("a", "draft: true"), ("b", "audience: staff"), ("c", "id: kb-102\nexpires: 2020-01-01")]
+    {
+        with_more.write(
+            &format!("data/{name}.md"),
+            format!("---\n{fields}\n---\n# Zebra invoice\n\nDownload the zebra invoice."),
+        );
+    }
+    let (mut plain, mut with_more) = (plain.serve(), with_more.serve());
+    for query in ["zebra", "zebrra", "download invoice", "b"] {
+        assert_eq!(with_more.search(query), plain.search(query));
+    }
+    for id in ["a", "b", "kb-102"] {
+        assert_eq!(with_more.get(id), plain.get(id));
+    }
+}
+
+#[test]
+fn expiry_and_publication_take_effect_in_a_running_server() {
+    let site = Site::sample();
+    let mut session = site.serve();
+    let soon = jiff::Timestamp::now() + jiff::SignedDuration::from_secs(6);
+    site.write("data/old.md", page(&format!("expires: {soon}")));
+    site.write("data/new.md", page(&format!("publishDate: {soon}")));
+    eventually(|| session.get("new")["title"] == "Zebra");
+    assert!(jiff::Timestamp::now().as_second() >= soon.as_second());
+    assert_eq!(session.get("old")["status"], "not_found");
+    assert!(site.events("catalog").iter().skip(1).all(|event| event["articles"] == 13));
+}

@@ -1,0 +1,104 @@
+use crate::harness::*;
+use serde_json::json;
+use std::os::unix::fs::symlink;
+
+#[test]
+fn the_sample_is_clean() {
+    assert_has(&Site::sample().ctl(&["check", "--strict"]).text(0), &["12 articles are served"]);
+}
+
+#[test]
+fn every_problem_is_reported_at_once_with_its_place() {
+    let long =
+        "Open the settings page, choose the printer that you want, and press the add button once.";
+    let soon = jiff::Timestamp::now() + jiff::SignedDuration::from_hours(72);
+    let key = format!("AKIA{}", "Q7".repeat(8));
+    let site = Site::of(&[
+        ("a.md", "---\nid: same\n---\n# A\n\nOne."),
+        ("b.md", "---\nid: same\n---\n# B\n\nTwo."),
+        ("empty.md", "# Empty\n"),
+        ("first.md", &format!("# Printers\n\n{long}")),
+        ("second.md", &format!("# Adding printers\n\n{long} Done.")),
+        ("soon.md", &format!("---\nexpires: {soon}\n---\n# Soon\n\nThree.")),
+        ("secret.md", &format!("# Keys\n\nFour.\n\nUse {key}.")),
+        ("unseen.md", "# Unseen\n\nFive.\nSix\u{e0041}."),
+        ("hidden.html", "<h1>Hidden</h1>Seven<p hidden>eight"),
+        ("broken.json", "[\n{\"id\": 1,}\n]"),
+        ("manual.pdf", "%PDF"),
+        (".a.md.swp", "swap"),
+        ("~$faq.xlsx", "lock"),
+    ]);
+    let report = site.ctl(&["check"]).text(1);
+    assert_has(
+        &report,
+        &[
+            "fault: a.md:1: same is withheld: duplicate id, also at b.md:1",
+            "fault: empty.md:1: Empty is withheld: it has no body",
+            "fault: broken.json:2:",
+            "risk: secret.md:5:",
+            "risk: unseen.md:4: unseen has invisible characters (U+E0041)",
+            "warning: second.md:1: second is a near-duplicate of first",
+            "warning: soon.md:1: soon expires",
+            "warning: hidden.html:1: it has hidden text",
+            "ignored: manual.pdf",
+            "6 articles are served; 0 withheld as unapproved, 4 faulty, 3 ignored",
+        ],
+    );
+    assert!(!report.contains(&key));
+}
+
+#[test]
+fn pipes_and_links_are_never_served_and_never_hang() {
+    let site = Site::of(&[("..2027/page.md", "# Page\n\nText."), ("own.md", "# Own\n\nWords.")]);
+    site.write("outside/page.md", "# Outside\n\nText.");
+    for (link, target) in [
+        ("loop", "loop"),
+        ("up", "."),
+        ("out", "../outside"),
+        ("out.md", "../outside/page.md"),
+        ("alias.md", "own.md"),
+        ("..data", "..2027"),
+        ("page.md", "..data/page.md"),
+    ] {
+        symlink(target, site.path("data").join(link)).unwrap();
+    }
+    rustix::fs::mkfifoat(rustix::fs::CWD, site.path("data/pipe.md"), 0o600.into()).unwrap();
+    let (ids, problems) = site.check();
+    assert_eq!(ids, json!(["own", "page"]));
+    assert_has(
+        &problems,
+        &[
+            "fault: loop:",
+            "fault: out:1: it is a link out",
+            "fault: out.md:",
+            "fault: pipe.md:",
+            "ignored: up:",
+        ],
+    );
+}
+
+#[test]
+fn each_limit_refuses_one_file_and_the_rest_is_served() {
+    let deep = |open: &str| open.repeat(100_000);
+    let site = Site::of(&[
+        ("good.md", "# Good\n\nText."),
+        ("deep.html", &deep("<div>")),
+        ("deep.json", &format!("[{{\"id\": 1, \"title\": {}", deep("["))),
+        ("deep.md", &format!("---\na: {}\n---\nText", deep("["))),
+        ("alias.md", "---\na: &a [x, x]\nb: [*a, *a]\n---\nText"),
+        ("many.json", &format!("[{}0]", "0,".repeat(2_000_000))),
+        (&format!("{}low.md", "d/".repeat(70)), "# Low\n\nText."),
+    ]);
+    std::fs::File::create(site.path("data/huge.csv")).unwrap().set_len(513 << 20).unwrap();
+    let report = site.ctl(&["check"]).text(1);
+    assert_has(
+        &report,
+        &[
+            "256 levels",
+            "2000000 entries",
+            "64 folders",
+            "512 MiB",
+            "1 articles are served; 0 withheld as unapproved, 7 faulty",
+        ],
+    );
+}

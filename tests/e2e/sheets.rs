@@ -1,0 +1,113 @@
+use crate::harness::*;
+use serde_json::json;
+use std::io::{Cursor, Write};
+
+/// Tabs of (name, state, rows), each row as its cells' XML.
+fn workbook(tabs: &[(&str, &str, Vec<String>)]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let mut part = |name: &str, xml: String| {
+        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(xml.as_bytes()).unwrap();
+    };
+    let kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+    let (mut listed, mut related) = (String::new(), String::new());
+    for (at, (name, state, rows)) in tabs.iter().enumerate() {
+        listed += &format!(r#"<sheet name="{name}" state="{state}" sheetId="{at}" r:id="r{at}"/>"#);
+        related += &format!(
+            r#"<Relationship Id="r{at}" Type="{kind}/worksheet" Target="worksheets/s{at}.xml"/>"#
+        );
+        let rows: String = rows.iter().map(|cells| format!("<row>{cells}</row>")).collect();
+        part(
+            &format!("xl/worksheets/s{at}.xml"),
+            format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"),
+        );
+    }
+    part(
+        "_rels/.rels",
+        format!(
+            r#"<Relationships><Relationship Id="w" Type="{kind}/officeDocument" Target="xl/workbook.xml"/></Relationships>"#
+        ),
+    );
+    part(
+        "xl/workbook.xml",
+        format!(r#"<workbook xmlns:r="{kind}"><sheets>{listed}</sheets></workbook>"#),
+    );
+    part("xl/_rels/workbook.xml.rels", format!("<Relationships>{related}</Relationships>"));
+    part("xl/styles.xml", r#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="9"/></cellXfs></styleSheet>"#.to_owned());
+    archive.finish().unwrap().into_inner()
+}
+
+fn texts(cells: &[&str]) -> String {
+    cells.iter().map(|text| format!(r#"<c t="inlineStr"><is><t>{text}</t></is></c>"#)).collect()
+}
+
+#[test]
+fn a_workbook_is_read_as_it_shows() {
+    let header = texts(&["Question", "Réponse", "Date d’expiration"]);
+    let rows = vec![
+        texts(&["FAQ du support"]),
+        header.clone(),
+        texts(&["Quel taux ?"]) + r#"<c s="2"><v>0.2</v></c><c s="1"><v>73050</v></c>"#,
+        texts(&["Périmée", "Texte"]) + r#"<c s="1"><v>43831</v></c>"#,
+        texts(&["Cassée"]) + r#"<c t="e"><v>#REF!</v></c>"#,
+    ];
+    let hidden = vec![header, texts(&["Interne", "Texte"])];
+    let site = Site::empty();
+    site.write("data/faq.xlsx", workbook(&[("FAQ", "visible", rows), ("Notes", "hidden", hidden)]));
+    site.write("data/old.xlsx", "not a workbook");
+    let (ids, problems) = site.check();
+    assert_eq!(ids, json!(["faq/quel-taux"]), "{problems}");
+    assert_has(
+        &problems,
+        &[
+            "expired at 2020-01-01",
+            "faq.xlsx:5: sheet \"FAQ\"",
+            "\"Notes\" is hidden",
+            "fault: old.xlsx",
+        ],
+    );
+    assert_eq!(site.serve().get("faq/quel-taux")["body"], "20%");
+}
+
+#[test]
+fn a_sheets_ids_survive_its_spelling_and_its_order() {
+    for (name, sheet) in [
+        ("faq.csv", "Question,Answer\nHow to pay?,\"By card, or cash\"\nC++?,Yes\n"),
+        (
+            "faq.csv",
+            "sep=;\nFAQ;;\n;;\n; QUESTIONS ;RÉPONSES\n;C++ ?;Yes\n;;\n;How to pay ?;By card, or cash\n",
+        ),
+        ("faq.tsv", "answer\ttitle\rBy card, or cash\tHow to pay\rYes\tC++"),
+        ("faq.txt", "Question\tAnswer\nHow to pay?\tBy card, or cash\nC++?\tYes"),
+    ] {
+        let site = Site::of(&[(name, sheet)]);
+        assert_eq!(site.check().0, json!(["faq/c-plus-plus", "faq/how-to-pay"]), "{sheet}");
+        assert_eq!(site.serve().get("faq/how-to-pay")["body"], "By card, or cash");
+    }
+}
+
+#[test]
+fn the_policy_maps_other_columns_and_encodings() {
+    let site = Site::empty();
+    site.write("data/faq.csv", b"Demande;Traitement;Texte\nCl\xe9 perdue;Voir l'accueil;interne");
+    assert_has(&site.check().1, &["line 2 is not UTF-8", "data.encoding"]);
+    let site = site.set("data.encoding = 'windows-1252'");
+    assert_has(&site.check().1, &["no header", "[data.columns]"]);
+    let site = site.set("data.columns = { title = 'demande', body = 'Traitement' }");
+    assert_eq!(site.serve().get("faq/cle-perdue")["body"], "Voir l'accueil");
+}
+
+#[test]
+fn a_doubtful_row_is_withheld_with_its_line() {
+    let sheet = "Question,Answer\nGood,\"Two\nlines\"\nComma,Yes, but no\nEmpty,\nQuote,\"open\nSwallowed,Text\n";
+    let (ids, problems) = Site::of(&[("faq.csv", sheet)]).check();
+    assert_eq!(ids, json!(["faq/good"]));
+    assert_has(
+        &problems,
+        &[
+            "faq.csv:4: this row",
+            "faq.csv:5: Empty is withheld: it has no body",
+            "faq.csv:6: this row",
+        ],
+    );
+}
