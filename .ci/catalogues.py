@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -44,7 +45,10 @@ def labour_law(folder: str) -> None:
 
 def reference(folder: str) -> None:
     """The cases hold on the reference's catalogue with no synonym to help."""
-    policy = policy_for(SHARED / "reference", folder)
+    data = Path(folder) / "reference"
+    data.mkdir()
+    shutil.copy(SHARED / "reference/knowledge.json", data)
+    policy = policy_for(data, folder)
     policy.write_text(re.sub(r"(?m)^synonyms.*", "", policy.read_text()))
     for question in (
         "Je ne peux plus me connecter à mon compte",

@@ -1,10 +1,14 @@
 """Drives the server with the official Python client, which validates replies against schemas."""
 
 import asyncio
+import json
+import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 from mcp import Client, StdioServerParameters
+from mcp.types import PromptReference, TextResourceContents
 
 
 def server(policy: str) -> StdioServerParameters:
@@ -27,11 +31,48 @@ async def support(client: Client) -> None:
     assert refused.is_error
 
 
+async def documents(client: Client) -> None:
+    assert await resource(client, "docs://documents") == ["expenses", "on-call", "release-checklist"]
+    assert (await resource(client, "stats://documents"))["documents"] == 3
+    found = await client.call_tool("search_docs", {"query": "on-call shift"})
+    assert found.structured_content["result"][0]["id"] == "on-call"
+    change = {"document_id": "on-call", "old_str": "fifteen", "new_str": "ten"}
+    diff = (await client.call_tool("edit_document", change)).structured_content["diff"]
+    patch = ["patch", "--dry-run", "-p1", "-d", "examples/documents/data"]
+    subprocess.run(patch, input=diff, text=True, check=True)
+    read = await client.call_tool("read_doc_contents", {"document_id": "on-call"})
+    assert read.structured_content["draft"] and "ten minutes" in read.structured_content["result"]
+    assert (await client.call_tool("read_doc_contents", {"document_id": "none"})).is_error
+    assert "140 euros" in str(await client.get_prompt("format", {"doc_id": "expenses"}))
+    reference = PromptReference(type="ref/prompt", name="format")
+    completed = await client.complete(reference, {"name": "doc_id", "value": "rel"})
+    assert completed.completion.values == ["release-checklist"]
+
+
+async def topics(client: Client) -> None:
+    assert len(await resource(client, "topics://catalog")) == 5
+    assert len((await client.list_resources()).resources) == 7
+    templates = (await client.list_resource_templates()).resource_templates
+    assert [template.uri_template for template in templates] == ["topics://{id}"]
+    found = await client.call_tool("search_topics", {"query": "Python Generators"})
+    first = found.structured_content["result"][0]
+    read = await client.call_tool("get_topic_details", {"topic_id": first["id"]})
+    assert first["grounded"] and "yield" in read.structured_content["key_concepts"]
+
+
+async def resource(client: Client, uri: str) -> Any:
+    content = (await client.read_resource(uri)).contents[0]
+    assert isinstance(content, TextResourceContents) and content.mime_type == "application/json"
+    return json.loads(content.text)
+
+
 async def main() -> None:
+    profiles = {".": support, "examples/documents": documents, "examples/topics": topics}
     for mode in ("auto", "legacy"):
-        async with Client(server("policy.toml"), mode=mode) as client:
-            await support(client)
-            print(f"support profile, {client.protocol_version}: ok")
+        for folder, drive in profiles.items():
+            async with Client(server(f"{folder}/policy.toml"), mode=mode) as client:
+                await drive(client)
+                print(f"{drive.__name__} profile, {client.protocol_version}: ok")
 
 
 asyncio.run(main())

@@ -1,8 +1,11 @@
 //! Search, read, then answer or abstain. The server alone decides what is grounded.
 
 use super::client::Client;
+use super::guard;
+use super::llm::Llm;
+use super::planner::{self, Found};
 use crate::text::Language;
-use crate::wire::{Hit, Tool, name_of};
+use crate::wire::{Hit, name_of};
 use anyhow::Result;
 use serde::Serialize;
 
@@ -16,12 +19,18 @@ pub struct Answer {
     pub selected_tool: String,
     #[serde(flatten)]
     pub outcome: Outcome,
+    /// The query that found the article, where the user's own words did not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rewritten_query: Option<String>,
+    /// Why the model's plan was set aside.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plan_rejected: Option<&'static str>,
 }
 
 #[derive(Serialize)]
 #[serde(tag = "status", rename_all = "snake_case")]
 pub enum Outcome {
-    Grounded(Grounded),
+    Grounded(Box<Grounded>),
     InsufficientContext { answer: &'static str, suggestions: Vec<Suggestion> },
 }
 
@@ -33,6 +42,15 @@ pub struct Grounded {
     pub answer: String,
     pub citation: Citation,
     pub needs_human_review: bool,
+    /// With --compose: whether `answer` is the model's wording.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub composed: Option<bool>,
+    /// Why the model's wording was refused, and `answer` is the article's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub compose_rejected: Option<String>,
+    /// As much of the article as was read.
+    #[serde(skip)]
+    pub text: String,
 }
 
 #[derive(Serialize)]
@@ -51,39 +69,91 @@ pub struct Suggestion {
     pub title: String,
 }
 
-pub async fn answer(client: &Client, question: &str) -> Result<Answer> {
-    let mut steps = vec![name_of(Tool::SearchArticles)];
-    let mut hits = client.search(question).await?;
-    let mut grounded = None;
-    if hits.first().is_some_and(|hit| hit.grounded) {
-        steps.push(name_of(Tool::GetArticle));
-        grounded = cite(client, hits.remove(0)).await?;
-    }
-    let outcome = grounded.map_or_else(|| abstention(question, hits), Outcome::Grounded);
-    Ok(Answer {
-        question: question.to_owned(),
-        tools: client.tools.clone(),
-        selected_tool: steps.join(" -> "),
-        outcome,
-    })
+/// What a conversation is about, for a follow-up question.
+pub struct Topic {
+    pub id: String,
+    pub title: String,
+    pub text: String,
+    /// The last few questions.
+    pub questions: Vec<String>,
 }
 
-async fn cite(client: &Client, hit: Hit) -> Result<Option<Grounded>> {
-    let Some(page) = client.read(&hit.id).await? else { return Ok(None) };
-    // An edit between the two calls must not put old words under a new digest.
-    if page.next_offset.is_none() && !page.body.contains(&hit.passage) {
-        return Ok(None);
+pub struct Agent {
+    pub client: Client,
+    pub llm: Option<Llm>,
+    pub compose: bool,
+}
+
+impl Agent {
+    pub async fn answer(&self, question: &str, topic: Option<&Topic>) -> Result<Answer> {
+        let client = &self.client;
+        let mut found =
+            Found { hits: client.search(question).await?, searches: 1, ..Found::default() };
+        if let Some(topic) =
+            topic.filter(|topic| !found.is_grounded() && guard::is_about(question, &topic.text))
+        {
+            found
+                .try_query(client, format!("{} {question}", topic.title), |hit| hit.id == topic.id)
+                .await?;
+        }
+        if let Some(llm) = &self.llm {
+            let earlier = topic.map(|topic| &topic.questions[..]).unwrap_or_default();
+            planner::plan(llm, client, question, earlier, &mut found).await?;
+        }
+        let mut steps = vec![name_of(client.names.search); found.searches];
+        let mut grounded = None;
+        if found.is_grounded() {
+            steps.push(name_of(client.names.read));
+            grounded = self.cite(question, found.hits.remove(0)).await?;
+        }
+        Ok(Answer {
+            question: question.to_owned(),
+            tools: client.tools.iter().map(|tool| tool.name.to_string()).collect(),
+            selected_tool: steps.join(" -> "),
+            rewritten_query: found.rewritten_query.filter(|_| grounded.is_some()),
+            plan_rejected: found.plan_rejected,
+            outcome: grounded.map_or_else(
+                || abstention(question, found.hits),
+                |found| Outcome::Grounded(found.into()),
+            ),
+        })
     }
-    let short = page.next_offset.is_none() && page.body.chars().count() <= SHORT_BODY_CHARS;
-    let url = page.more.get("url").and_then(|url| url.as_str()).map(str::to_owned);
-    Ok(Some(Grounded {
-        article_id: page.id,
-        score: hit.score,
-        title: page.title,
-        answer: if short { page.body } else { hit.passage },
-        citation: Citation { source: page.source, digest: page.digest, section: hit.section, url },
-        needs_human_review: hit.needs_human_review,
-    }))
+
+    async fn cite(&self, question: &str, hit: Hit) -> Result<Option<Grounded>> {
+        let Some(page) = self.client.read(&hit.id).await? else { return Ok(None) };
+        let (whole, body, origin) = (page.next_offset.is_none(), page.result, page.origin);
+        // An edit between the two calls must not put old words under a new digest.
+        if whole && !body.contains(&hit.passage) {
+            return Ok(None);
+        }
+        let short = whole && body.chars().count() <= SHORT_BODY_CHARS;
+        let mut found = Grounded {
+            article_id: hit.id,
+            score: hit.score,
+            title: origin.title,
+            text: format!("{body}\n\n{}", hit.passage),
+            answer: if short { body } else { hit.passage },
+            citation: Citation {
+                source: origin.source,
+                digest: origin.digest,
+                section: hit.section,
+                url: origin.url,
+            },
+            needs_human_review: hit.needs_human_review,
+            composed: None,
+            compose_rejected: None,
+        };
+        if let Some(llm) = self.llm.as_ref().filter(|_| self.compose) {
+            self.client.narrate("asking the model to word the answer");
+            let wording = llm.compose(question, &found.answer).await?;
+            match guard::check(&wording, &found.answer, &found.article_id) {
+                Ok(()) => found.answer = wording,
+                Err(reason) => found.compose_rejected = Some(reason),
+            }
+            found.composed = Some(found.compose_rejected.is_none());
+        }
+        Ok(Some(found))
+    }
 }
 
 fn abstention(question: &str, hits: Vec<Hit>) -> Outcome {

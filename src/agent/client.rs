@@ -1,11 +1,18 @@
-//! The MCP connection: discovery, and calls with a time limit.
+//! The MCP connection: discovery, and calls with a time limit, in whichever profile is served.
 
 use super::launch::Server;
-use crate::wire::{Hit, Page, ReadReply, SearchReply, Tool, name_of};
-use anyhow::{Context, Result, anyhow, bail};
+use crate::text::terminal;
+use crate::wire::{
+    Hit, Names, Operation, Origin, Profile, Prompt, ReadReply, SearchReply, TextPage, name_of,
+};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use rmcp::RoleClient;
-use rmcp::model::{CallToolRequestParams, ProtocolVersion};
-use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RunningService};
+use rmcp::model::{
+    self, ArgumentInfo, CallToolRequestParams, CallToolResult, CompleteRequestParams,
+    GetPromptRequestParams, ProtocolVersion, ReadResourceRequestParams, Reference,
+    ResourceContents,
+};
+use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RunningService, ServiceError};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use std::path::Path;
@@ -15,8 +22,10 @@ pub struct Client {
     connection: RunningService<RoleClient, ()>,
     server: Server,
     patience: Duration,
-    /// The names that the server lists, sorted.
-    pub tools: Vec<String>,
+    pub verbose: bool,
+    /// What the server lists, sorted by name.
+    pub tools: Vec<model::Tool>,
+    pub names: &'static Names,
 }
 
 impl Client {
@@ -33,54 +42,150 @@ impl Client {
                 None => bail!("the server does not speak MCP; check --server"),
             }
         };
-        let listed = within(patience, connection.list_all_tools())
+        let mut tools = within(patience, connection.list_all_tools())
             .await?
             .context("cannot list the tools")?;
-        let mut tools: Vec<String> =
-            listed.into_iter().map(|tool| tool.name.into_owned()).collect();
-        tools.sort();
-        for needed in [Tool::SearchArticles, Tool::GetArticle].map(name_of) {
-            if !tools.contains(&needed) {
-                bail!("the server does not offer {needed}; add it to tools.allow in its policy");
-            }
+        tools.sort_by(|left, right| left.name.cmp(&right.name));
+        let offers = |tool| tools.iter().any(|listed| listed.name == name_of(tool));
+        let profile = Profile::ALL.into_iter().find(|profile| profile.names().tools().any(offers));
+        let names = profile.unwrap_or_default().names();
+        if let Some(needed) = [names.search, names.read].into_iter().find(|tool| !offers(*tool)) {
+            bail!(
+                "the server does not offer {}; add it to tools.allow in its policy",
+                name_of(needed)
+            );
         }
-        Ok(Self { connection, server, patience, tools })
+        Ok(Self { connection, server, patience, verbose: false, tools, names })
+    }
+
+    /// Never given a query: stderr may be the server's log too.
+    pub fn narrate(&self, step: &str) {
+        if self.verbose {
+            terminal::note(&format!("agent: {step}"));
+        }
     }
 
     pub async fn search(&self, query: &str) -> Result<Vec<Hit>> {
-        let reply: SearchReply = self.call(Tool::SearchArticles, json!({ "query": query })).await?;
+        let name = name_of(self.names.search);
+        let reply: SearchReply = typed(&name, self.call(&name, json!({ "query": query })).await?)?;
+        let shown = |hit: &Hit| {
+            format!("{} at {}{}", hit.id, hit.score, if hit.grounded { ", grounded" } else { "" })
+        };
+        self.narrate(&format!(
+            "{name} listed [{}]",
+            reply.result.iter().map(shown).collect::<Vec<_>>().join("; ")
+        ));
         Ok(reply.result)
     }
 
-    /// The first page of an article, unless it has been withdrawn.
-    pub async fn read(&self, id: &str) -> Result<Option<Page>> {
-        Ok(match self.call(Tool::GetArticle, json!({ "article_id": id })).await? {
-            ReadReply::Found(page) => Some(*page),
-            ReadReply::NotFound { .. } => None,
+    /// The first page of an approved article, unless it has been withdrawn.
+    pub async fn read(&self, id: &str) -> Result<Option<TextPage>> {
+        let name = name_of(self.names.read);
+        let result = self.call(&name, json!({ self.names.id: id })).await?;
+        self.narrate(&format!("{name} read {id}"));
+        if self.names.read.operation() == Operation::ReadText {
+            let is_gone = result.is_error == Some(true) && words(&result).contains("not found");
+            let page = if is_gone { None } else { Some(typed::<TextPage>(&name, result)?) };
+            return Ok(page.filter(|page| !page.origin.draft));
+        }
+        let ReadReply::Found(page) = typed(&name, result)? else { return Ok(None) };
+        let url = page.more.get("url").and_then(Value::as_str).map(str::to_owned);
+        let origin = Origin {
+            draft: false,
+            title: page.title,
+            source: page.source,
+            digest: page.digest,
+            url,
+        };
+        Ok(Some(TextPage { result: page.body, origin, next_offset: page.next_offset }))
+    }
+
+    async fn call(&self, name: &str, arguments: Value) -> Result<CallToolResult> {
+        let request = CallToolRequestParams::new(name.to_owned())
+            .with_arguments(serde_json::from_value(arguments)?);
+        self.request(name, self.connection.call_tool(request)).await
+    }
+
+    /// The first page of an article, through its resource.
+    pub async fn resource(&self, id: &str) -> Result<TextPage> {
+        let offered = self
+            .connection
+            .peer_info()
+            .is_some_and(|server| server.capabilities.resources.is_some());
+        ensure!(
+            offered,
+            "the server offers no resource; add \"article\" to resources.allow in its policy"
+        );
+        let request = ReadResourceRequestParams::new(self.names.article_uri(id));
+        let contents =
+            self.request("resources/read", self.connection.read_resource(request)).await?.contents;
+        self.narrate(&format!("resources/read read {id}"));
+        let Some(ResourceContents::TextResourceContents { text, meta, .. }) = contents.first()
+        else {
+            bail!("the resource is not text");
+        };
+        let origin = serde_json::from_value(json!(meta)).unwrap_or_default();
+        Ok(TextPage {
+            result: text.clone(),
+            origin,
+            next_offset: (contents.len() > 1).then(|| text.chars().count()),
         })
     }
 
-    async fn call<T: DeserializeOwned>(&self, tool: Tool, arguments: Value) -> Result<T> {
-        let name = name_of(tool);
-        let request = CallToolRequestParams::new(name.clone())
-            .with_arguments(serde_json::from_value(arguments)?);
-        let result = within(self.patience, self.connection.call_tool(request))
-            .await?
-            .with_context(|| format!("{name} failed"))?;
-        if result.is_error == Some(true) {
-            let words =
-                result.content.iter().filter_map(|block| Some(block.as_text()?.text.as_str()));
-            bail!("the server refused {name}: {}", words.collect::<String>());
-        }
-        result
-            .into_typed()
-            .with_context(|| format!("{name} did not reply as a supportkb server does"))
+    pub async fn format_prompt(&self, id: &str) -> Result<String> {
+        let offered =
+            self.connection.peer_info().is_some_and(|server| server.capabilities.prompts.is_some());
+        ensure!(
+            offered,
+            "the server offers no prompt; add \"format\" to prompts.allow in its policy"
+        );
+        let request = GetPromptRequestParams::new(name_of(Prompt::Format))
+            .with_arguments(serde_json::from_value(json!({ "doc_id": id }))?);
+        let prompt = self.request("prompts/get", self.connection.get_prompt(request)).await?;
+        self.narrate(&format!("prompts/get gave format for {id}"));
+        Ok(prompt
+            .messages
+            .iter()
+            .filter_map(|message| Some(message.content.as_text()?.text.as_str()))
+            .collect())
+    }
+
+    /// The ids that start with `start`, for the format prompt or else for the article resource.
+    pub async fn complete(&self, for_prompt: bool, start: &str) -> Result<Vec<String>> {
+        let (reference, name) = match for_prompt {
+            true => (Reference::for_prompt(name_of(Prompt::Format)), "doc_id"),
+            false => (Reference::for_resource(self.names.article_template()), self.names.article.1),
+        };
+        let request = CompleteRequestParams::new(reference, ArgumentInfo::new(name, start));
+        Ok(self.request("completion", self.connection.complete(request)).await?.completion.values)
+    }
+
+    async fn request<T>(
+        &self,
+        name: &str,
+        reply: impl Future<Output = Result<T, ServiceError>>,
+    ) -> Result<T> {
+        within(self.patience, reply).await?.map_err(|error| match error {
+            ServiceError::McpError(error) => {
+                anyhow!("the server refused {name}: {}", error.message)
+            }
+            other => anyhow!("{name} failed: {other}"),
+        })
     }
 
     pub async fn close(mut self) {
         let _ = within(self.patience, self.connection.cancel()).await;
         self.server.ended().await;
     }
+}
+
+fn words(result: &CallToolResult) -> String {
+    result.content.iter().filter_map(|block| Some(block.as_text()?.text.as_str())).collect()
+}
+
+fn typed<T: DeserializeOwned>(name: &str, result: CallToolResult) -> Result<T> {
+    ensure!(result.is_error != Some(true), "the server refused {name}: {}", words(&result));
+    result.into_typed().with_context(|| format!("{name} did not reply as a supportkb server does"))
 }
 
 async fn within<T>(patience: Duration, work: impl Future<Output = T>) -> Result<T> {

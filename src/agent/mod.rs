@@ -1,14 +1,21 @@
 //! The agent: an MCP client that answers with a cited article, or says that it has none.
 
 mod answer;
+mod chat;
+mod claims;
 mod client;
+mod guard;
 mod launch;
+mod llm;
+mod planner;
 mod render;
+mod web;
 
 pub use launch::SERVER_MODE;
 
 use crate::text::terminal;
-use anyhow::{Result, bail};
+use answer::Agent;
+use anyhow::{Context, Result, bail};
 use clap::Parser;
 use render::Format;
 use std::path::PathBuf;
@@ -24,7 +31,7 @@ pub struct Arguments {
     #[arg(
         value_name = "QUESTION",
         conflicts_with = "question",
-        required_unless_present = "question"
+        required_unless_present_any = ["question", "chat"]
     )]
     bare_question: Option<String>,
     /// The question, as an option.
@@ -36,36 +43,75 @@ pub struct Arguments {
     /// Run `PROGRAM --policy FILE` as the server, in place of the built-in one.
     #[arg(long, value_name = "PROGRAM")]
     server: Option<PathBuf>,
-    /// How to print the answer.
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    /// How long to wait for the server to start, and for each reply.
+    /// How to print the answer. [default: json, or text in a chat]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+    /// Write the answer to this file.
+    #[arg(long, value_name = "FILE", conflicts_with = "chat")]
+    output: Option<PathBuf>,
+    /// Narrate each call on stderr.
+    #[arg(long)]
+    verbose: bool,
+    /// Hold a conversation.
+    #[arg(long)]
+    chat: bool,
+    /// Let a model plan the calls: an OpenAI-compatible base URL, ending in /v1. The key comes
+    /// from SUPPORTKB_LLM_API_KEY, else OPENAI_API_KEY.
+    #[arg(long, value_name = "URL", requires = "llm_model", value_parser = web::url)]
+    llm_url: Option<reqwest::Url>,
+    /// The model's name at that URL.
+    #[arg(long, value_name = "NAME", requires = "llm_url")]
+    llm_model: Option<String>,
+    /// Let the model word the answer. It is shown only if the article supports each sentence.
+    #[arg(long, requires = "llm_url")]
+    compose: bool,
+    /// How long to wait for the server to start, and for each reply from it or the model.
     #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u64).range(1..=86_400))]
     timeout: u64,
 }
 
 pub fn run() -> Result<ExitCode> {
     let arguments = Arguments::parse();
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let done = runtime.block_on(async {
         let mut interrupt = signal(SignalKind::interrupt())?;
         let mut terminate = signal(SignalKind::terminate())?;
         // Leaving by a signal drops the work, and with it the server.
         tokio::select! {
-            done = ask(&arguments) => done,
+            done = work(&arguments) => done,
             _ = interrupt.recv() => bail!("interrupted"),
             _ = terminate.recv() => bail!("terminated"),
         }
-    })?;
-    Ok(ExitCode::SUCCESS)
+    });
+    // The line editor may still be waiting for a key.
+    runtime.shutdown_background();
+    done.map(|()| ExitCode::SUCCESS)
 }
 
-async fn ask(arguments: &Arguments) -> Result<()> {
-    let question =
-        arguments.question.as_deref().or(arguments.bare_question.as_deref()).unwrap_or_default();
+async fn work(arguments: &Arguments) -> Result<()> {
+    let question = arguments.question.as_deref().or(arguments.bare_question.as_deref());
     let patience = Duration::from_secs(arguments.timeout);
-    let client =
+    let endpoint = arguments.llm_url.as_ref().zip(arguments.llm_model.as_ref());
+    let llm = endpoint.map(|(url, model)| llm::Llm::new(url, model, patience)).transpose()?;
+    let mut client =
         client::Client::start(arguments.server.as_deref(), &arguments.policy, patience).await?;
-    let answer = answer::answer(&client, question).await;
-    client.close().await;
-    terminal::print(&render::render(&answer?, arguments.format)?)
+    client.verbose = arguments.verbose;
+    client.narrate(&format!("tools/list gave {} tools", client.tools.len()));
+    let agent = Agent { client, llm, compose: arguments.compose };
+    let done = match arguments.chat {
+        true => chat::chat(&agent, arguments.format.unwrap_or(Format::Text), question).await,
+        false => ask(&agent, question.unwrap_or_default(), arguments).await,
+    };
+    agent.client.close().await;
+    done
+}
+
+async fn ask(agent: &Agent, question: &str, arguments: &Arguments) -> Result<()> {
+    let text = render::render(
+        &agent.answer(question, None).await?,
+        arguments.format.unwrap_or(Format::Json),
+    )?;
+    let Some(file) = &arguments.output else { return terminal::print(&text) };
+    std::fs::write(file, terminal::harmless(&text) + "\n")
+        .with_context(|| format!("cannot write {}; choose another --output", file.display()))
 }

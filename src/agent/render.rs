@@ -1,50 +1,98 @@
-//! An answer as JSON, or as text for a person.
+//! An answer as JSON, or as text or Markdown for a person.
 
 use super::answer::{Answer, Outcome};
 use crate::text::Language;
+use crate::text::terminal::one_line;
 use anyhow::Result;
+use pulldown_cmark::{Event, Parser, Tag};
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
-    #[default]
     Json,
     Text,
+    Markdown,
 }
 
 pub fn render(answer: &Answer, format: Format) -> Result<String> {
     Ok(match format {
         Format::Json => serde_json::to_string_pretty(answer)?,
-        Format::Text => text(answer),
+        _ => for_people(answer, format == Format::Markdown),
     })
 }
 
-fn text(answer: &Answer) -> String {
-    let [source, review, nearby] = match Language::guess(&answer.question) {
-        None | Some(Language::FRENCH) => {
-            ["Source :", "Cette réponse doit être validée par une personne.", "Articles proches :"]
-        }
-        _ => ["Source:", "A person must approve this answer.", "Related articles:"],
+fn for_people(answer: &Answer, markdown: bool) -> String {
+    let [source, review, nearby, rewritten, composed, refused] =
+        match Language::guess(&answer.question) {
+            None | Some(Language::FRENCH) => [
+                "Source :",
+                "Cette réponse doit être validée par une personne.",
+                "Articles proches :",
+                "Trouvé avec une requête reformulée :",
+                "Rédigé par un modèle, et vérifié contre l’article.",
+                "La rédaction du modèle a été écartée :",
+            ],
+            _ => [
+                "Source:",
+                "A person must approve this answer.",
+                "Related articles:",
+                "Found with a rewritten query:",
+                "Worded by a model, and checked against the article.",
+                "The model's wording was refused:",
+            ],
+        };
+    let line = |text: &str| {
+        if markdown { escaped(&one_line(text, usize::MAX)) } else { one_line(text, usize::MAX) }
     };
-    let mut blocks = Vec::new();
+    let mut blocks = Vec::from_iter(markdown.then(|| format!("# {}", line(&answer.question))));
     match &answer.outcome {
         Outcome::Grounded(found) => {
-            let details = found.citation.section.iter().chain(&found.citation.url);
-            let details: String = details.map(|detail| format!(", {detail}")).collect();
-            blocks.extend([found.title.clone(), found.answer.clone()]);
+            blocks.push(format!("{}{}", if markdown { "## " } else { "" }, line(&found.title)));
+            blocks.push(if markdown { quoted(&found.answer) } else { found.answer.clone() });
             blocks.extend(found.needs_human_review.then(|| review.to_owned()));
-            blocks.push(format!(
-                "{source} {} ({}{details})",
-                found.article_id, found.citation.source
-            ));
+            blocks.extend(
+                answer.rewritten_query.iter().map(|query| format!("{rewritten} {}", line(query))),
+            );
+            blocks.extend((found.composed == Some(true)).then(|| composed.to_owned()));
+            blocks
+                .extend(found.compose_rejected.iter().map(|reason| format!("{refused} {reason}")));
+            let cited = &found.citation;
+            let details = [&cited.source].into_iter().chain(&cited.section).chain(&cited.url);
+            let details: Vec<String> = details
+                .chain(markdown.then_some(&cited.digest))
+                .map(|detail| line(detail))
+                .collect();
+            blocks.push(format!("{source} {} ({})", line(&found.article_id), details.join(", ")));
         }
         Outcome::InsufficientContext { answer, suggestions } => {
             blocks.push((*answer).to_owned());
             let lines: String = suggestions
                 .iter()
-                .map(|near| format!("\n- {} ({})", near.title, near.id))
+                .map(|near| format!("\n- {} ({})", line(&near.title), line(&near.id)))
                 .collect();
             blocks.extend((!lines.is_empty()).then(|| format!("{nearby}{lines}")));
         }
     }
     blocks.join("\n\n")
+}
+
+fn escaped(text: &str) -> String {
+    let marks =
+        |letter: char| "\\`*_[]<>&~".contains(letter).then_some('\\').into_iter().chain([letter]);
+    text.chars().flat_map(marks).collect()
+}
+
+/// The article's own Markdown is kept, unless a viewer would run or fetch part of it.
+fn quoted(text: &str) -> String {
+    let quote = |text: &str| format!("> {}", text.replace(['\n', '\r'], "\n> "));
+    let is_active = |event: Event| match event {
+        Event::Start(Tag::Link { dest_url, .. }) => {
+            dest_url.contains(':')
+                && !dest_url.starts_with("http")
+                && !dest_url.starts_with("mailto:")
+        }
+        other => {
+            matches!(other, Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Image { .. }))
+        }
+    };
+    if Parser::new(&quote(text)).any(is_active) { quote(&escaped(text)) } else { quote(text) }
 }

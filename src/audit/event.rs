@@ -3,7 +3,7 @@
 use super::redact::QueryTrace;
 use crate::catalog::{ArticleId, Problem};
 use crate::sandbox::Enforcement;
-use crate::wire::{Reason, Tool};
+use crate::wire::{Prompt, Reason, Resource, Tool};
 use serde::{Serialize, Serializer};
 
 #[derive(Serialize)]
@@ -43,6 +43,10 @@ pub struct Call {
     pub method: Method,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tool: Option<Known<Tool>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resource: Option<Known<Resource>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prompt: Option<Known<Prompt>>,
     pub outcome: Outcome,
     pub article_ids: Vec<ArticleId>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -58,6 +62,8 @@ impl Call {
         Self {
             method,
             tool: None,
+            resource: None,
+            prompt: None,
             outcome,
             article_ids: Vec::new(),
             score: None,
@@ -73,6 +79,8 @@ pub enum Outcome {
     Grounded,
     Abstained,
     Found,
+    /// A draft was changed or read.
+    Draft,
     NotFound,
     Ok,
     #[serde(untagged)]
@@ -85,7 +93,6 @@ pub struct Method(&'static str);
 
 impl Method {
     pub const UNKNOWN: Self = Self("unknown");
-    pub const CALL_TOOL: Self = Self("tools/call");
 
     pub fn named(name: &str) -> Self {
         const KNOWN: [&str; 14] = [

@@ -1,5 +1,6 @@
 //! Whether, when and to whom an article may be served. Every approval field has a veto.
 
+use super::article::text_of;
 use super::dates::{self, DateOrder};
 use super::entry::Entry;
 use super::fields::Field;
@@ -8,12 +9,13 @@ use crate::text::terminal::one_line;
 use crate::text::words;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-const APPROVED: &str = "approved published approuve approuvee publie publiee";
+const APPROVED: &str = "approved published approuve approuvee publie publiee valide validee";
 /// Any other status is withheld too, but as a fault: it may be a typo.
 const UNAPPROVED: &str = "draft brouillon archived archive archivee retired retire retiree review \
     inreview pending enattente enrelecture avalider unpublished depublie outdated deprecated \
-    obsolete expired expire deleted supprime rejected pendingretirement scheduled 1";
+    obsolete expired expire deleted supprime rejected pendingretirement scheduled nonpublie nonvalide 1";
 const YES: &str = "true yes y 1 x on vrai oui";
 const NO: &str = "false no n 0 off faux non";
 const DAY_SECONDS: i64 = 86_400;
@@ -45,6 +47,10 @@ impl Approval {
         ] {
             for (name, value) in entry.all(field) {
                 has_status |= field == Field::Status;
+                // ServiceNow's `published` is a date, which its status makes optional.
+                if field == Field::Published && value.is_empty() && published.is_some() {
+                    continue;
+                }
                 approval.heed(field, &value, published, order).map_err(|(level, remedy)| {
                     (
                         level,
@@ -82,7 +88,9 @@ impl Approval {
             Field::Status if is(APPROVED) || published.is_some_and(is) => {}
             Field::Status if is(UNAPPROVED) => return withheld,
             Field::Status => {
-                return Err(fault("is not a known status; write approved, published or draft"));
+                return Err(fault(
+                    "is not a known status; write approved, published or draft, or map a yes-or-no column as `published`",
+                ));
             }
             Field::Draft if is(YES) => return withheld,
             Field::Published if is(NO) => return withheld,
@@ -141,6 +149,22 @@ impl Approval {
     pub fn next_change(&self, now: i64) -> Option<i64> {
         [self.from, self.until].into_iter().flatten().filter(|moment| *moment > now).min()
     }
+}
+
+/// A field that is not understood, and yet seems to say no. It must not be passed over.
+pub(super) fn seems_a_veto(name: &str, value: &Value) -> bool {
+    if let Value::Object(fields) = value {
+        let holds_settings = ["params", "metadata", "meta", "cascade", "build"].contains(&name);
+        return holds_settings && fields.iter().any(|(name, value)| seems_a_veto(name, value));
+    }
+    let name = words::plain(name);
+    let has = |stems: &str| stems.split(' ').any(|stem| name.contains(stem));
+    let is = |words: &str| {
+        words.split(' ').any(|known| known == words::plain(&text_of(value)).replace(' ', ""))
+    };
+    (has("stat etat valid approv approu") && !is("1 0") && is(UNAPPROVED))
+        || (has("valid approv approu publi visible render") && (is(NO) || is("never")))
+        || (has("draft brouillon confiden") && is(YES))
 }
 
 pub(super) fn shown(second: i64) -> Timestamp {

@@ -46,6 +46,8 @@ pub struct Article {
     /// The file, relative to the data folder, and the line in it.
     pub source: String,
     pub line: usize,
+    /// The line of the file at which the body stands word for word, if it does.
+    pub body_line: Option<usize>,
     pub digest: Digest,
 }
 

@@ -1,6 +1,6 @@
 //! From named values, whichever file they came from, to an article.
 
-use super::approval::{Approval, Veto};
+use super::approval::{Approval, Veto, seems_a_veto};
 use super::article::text_of;
 use super::fields::{self, Export, Field};
 use super::{Article, ArticleId, Digest, Level, MAX_ID_BYTES, Settings, html};
@@ -44,6 +44,7 @@ pub struct Entry<'a> {
     pub warnings: Vec<String>,
     /// Its body has been through a parser already.
     pub body_is_text: bool,
+    pub body_line: Option<usize>,
 }
 
 struct Named {
@@ -70,6 +71,7 @@ impl<'a> Entry<'a> {
             values: record.into_iter().map(named).collect(),
             warnings: Vec::new(),
             body_is_text: false,
+            body_line: None,
         }
     }
 
@@ -163,6 +165,14 @@ impl<'a> Entry<'a> {
         items
     }
 
+    /// The fields that it has under the policy's own names.
+    pub fn mapped(&self) -> impl Iterator<Item = Field> {
+        let columns = self.settings.columns.iter();
+        columns
+            .filter(|(_, key)| self.values.iter().any(|named| named.key == *key))
+            .map(|(field, _)| *field)
+    }
+
     /// The names that were neither understood nor asked for.
     pub fn left_out(&self) -> impl Iterator<Item = &str> {
         let unused = self.values.iter().filter(|named| {
@@ -253,8 +263,19 @@ impl<'a> Entry<'a> {
             approval,
             source: file.to_owned(),
             line,
+            body_line: self.body_line,
             digest: Digest::default(),
         };
+        let mut unknown = self.values.iter().filter(|named| !named.used && self.export.is_none());
+        if let Some(named) = unknown.find(|named| {
+            self.settings.extra_name(&named.key).is_none()
+                && seems_a_veto(&named.name, &named.value)
+        }) {
+            return Err(fault(format!(
+                "`{}` seems to say that it is not approved; name that field in data.columns, or rename it",
+                one_line(&named.name, 40)
+            )));
+        }
         Ok(article.sealed())
     }
 

@@ -15,6 +15,7 @@ pub enum Field {
     Questions,
     Url,
     Language,
+    /// This field and those after it decide approval.
     Audience,
     /// Must say approved or published.
     Status,
@@ -29,12 +30,18 @@ pub enum Field {
     ValidUntil,
 }
 
+impl Field {
+    pub fn is_approval(self) -> bool {
+        self >= Self::Audience
+    }
+}
+
 /// Names as [`key`] spells them. Of two names for one text field, the earlier one wins.
 type Names = &'static [(Field, &'static str)];
 
 const COMMON: Names = &[
     (Field::Id, "id identifiant articleid"),
-    (Field::Title, "title titre question questionfrequente sujet subject intitule name nom"),
+    (Field::Title, "title titre question questionfrequente sujet subject intitule"),
     (Field::Body, "body answer reponse answers reponses content contenu corps text texte solution"),
     (Field::Summary, "summary resume description"),
     (Field::Tags, "tags tag keywords motscles motcle motsclefs etiquettes labels"),
@@ -42,11 +49,17 @@ const COMMON: Names = &[
     (Field::Url, "url link lien permalink"),
     (Field::Language, "language lang langue locale"),
     (Field::Audience, "audience audiences publiccible visibility visibilite"),
-    (Field::Status, "status statut state etat workflowstate"),
-    (Field::Draft, "draft isdraft brouillon archived deleted private prive internal interne"),
+    (
+        Field::Status,
+        "status statut state etat workflowstate approvalstatus publicationstatus statutdepublication",
+    ),
+    (
+        Field::Draft,
+        "draft isdraft brouillon archived deleted private prive internal interne confidential confidentiel",
+    ),
     (
         Field::Published,
-        "published ispublished publie publiee approved approuve approuvee active actif",
+        "published ispublished publie publiee approved approuve approuvee valide validee active actif",
     ),
     (Field::PublishDate, "publishdate pubdate publishat publishedat validfrom datedepublication"),
     (
@@ -122,10 +135,10 @@ pub(super) fn names(field: Field, export: Option<&Export>) -> impl Iterator<Item
     rows.filter(move |(known, _)| *known == field).flat_map(|(_, names)| names.split(' '))
 }
 
-/// A name without its case, accents and punctuation: "Mots-clés" and "mots_cles" are one.
+/// A name without its case, accents and punctuation: "Mots-clés" and "mots_cles (x)" are one.
 pub(super) fn key(name: &str) -> String {
     if name.bytes().all(|byte| byte.is_ascii_lowercase()) {
         return name.to_owned();
     }
-    words::plain(name).replace(' ', "")
+    words::plain(name.split(" (").next().unwrap_or(name)).replace(' ', "")
 }

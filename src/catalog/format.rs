@@ -51,6 +51,8 @@ pub struct Parsed {
     pub problems: Vec<Problem>,
     /// Fields that are neither searched nor served.
     pub left_out: BTreeSet<String>,
+    /// The fields of `data.columns` that it has.
+    pub mapped: BTreeSet<Field>,
     /// The file does not parse to its end, as when it is being saved.
     pub broken: bool,
 }
@@ -84,6 +86,7 @@ impl Reader<'_> {
         if self.parsed.articles.len() + self.parsed.problems.len() >= MAX_ARTICLES {
             return Err(too_many(line));
         }
+        self.parsed.mapped.extend(entry.mapped());
         match entry.article(self.file, line, identity) {
             Ok(article) => {
                 self.parsed.left_out.extend(entry.left_out().map(str::to_owned));

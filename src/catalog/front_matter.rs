@@ -2,13 +2,23 @@
 
 use super::entry::Record;
 use super::problem::Unreadable;
-use crate::text;
+use crate::text::{self, pattern};
+use regex::{Captures, Regex};
 use serde_json::Value;
+use std::sync::LazyLock;
 use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::TScalarStyle;
 
 const MAX_BYTES: usize = 1 << 20;
 const MAX_DEPTH: usize = 32;
+
+static QUOTED: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?m)^[\w-]+: +("(?:[^"\\]|\\(?s:.))*"|'(?:[^']|'')*')"#));
+static STRAY_VETO: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r#"(?im)(^|[{,])\s*"?(draft"?\s*[:=]\s*true|published"?\s*[:=]\s*false|status"?\s*[:=]\s*"?(draft|hidden))"#,
+    )
+});
 
 /// The fields, and the rest of the page. A block that cannot be read withholds the page, since
 /// it may say `draft`.
@@ -22,6 +32,11 @@ pub fn split(source: &str) -> Result<(Record, &str), Unreadable> {
     let (first, rest) = page.split_once('\n').unwrap_or((page, ""));
     let fence = first.trim_end();
     if !matches!(fence, "---" | "+++") {
+        let opening = text::prefix(page.split("\n\n").next().unwrap_or_default(), 2000);
+        if STRAY_VETO.is_match(opening) && !opening.contains('`') {
+            let remedy = "it opens with approval fields that are not front matter; put them between two lines of ---";
+            return Err(Unreadable(1, remedy.to_owned()));
+        }
         return Ok((Record::new(), source));
     }
     let opening = text::line_at(source, source.len() - page.len());
@@ -69,7 +84,9 @@ fn toml(block: &str) -> Result<Record, Unreadable> {
 /// Built from the parser's events, so that each scalar stays as it is written: the title 1.10
 /// is not the number 1.1, and no alias can multiply the text.
 fn yaml(block: &str) -> Result<Record, Unreadable> {
-    let mut events = Events(Parser::new_from_str(block), 1);
+    // Jekyll lets a quoted text go on at the margin, where YAML 1.2 wants an indent.
+    let block = QUOTED.replace_all(block, |field: &Captures| field[0].replace('\n', "\n "));
+    let mut events = Events(Parser::new_from_str(&block), 1);
     loop {
         match events.next()? {
             Event::StreamStart | Event::DocumentStart => {}

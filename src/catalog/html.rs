@@ -16,7 +16,9 @@ const NEVER_READ: &str = "script, style, template, noscript, svg, canvas, object
     nav, dialog, [role=navigation], [role=search], [role=banner], [role=contentinfo], \
     .breadcrumb, .breadcrumbs, .headerlink, .hash-link";
 const AROUND_CONTENT: &str = "header, footer, aside, .sidebar, .navbar, #sidebar";
-const HIDDEN: &str = "[hidden], [aria-hidden=true], .hidden, .d-none, .sr-only, .visually-hidden";
+/// Not "hidden md:block" or "d-none d-md-block", which a wide screen shows.
+const HIDDEN: &str = "[hidden], [aria-hidden=true], .sr-only, .visually-hidden, \
+    .hidden:not([class*=':']), .d-none:not([class*='-block']):not([class*='-flex'])";
 const META: [&str; 8] = [
     "description",
     "keywords",
@@ -38,6 +40,13 @@ static AT_RULE: LazyLock<Regex> =
 static MARKUP: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?is)^\s*<(p|div|h[1-6]|ul|ol|table|section|article)[\s>].*>\s*$"));
 
+static SOME_MARKUP: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)</\w+>|<(br|p|img|!--)\b|<!--|&#?\w+;"));
+
+pub fn hides(style: &str) -> bool {
+    HIDING_STYLE.is_match(style)
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Spacing {
     Collapsed,
@@ -48,7 +57,7 @@ pub enum Spacing {
 /// An export's body is HTML. Any other is text, unless it is wholly made of HTML blocks.
 pub fn is_markup(body: &str, exported: bool) -> bool {
     if exported {
-        body.contains(['<', '&'])
+        SOME_MARKUP.is_match(body)
     } else {
         body.trim_start().starts_with('<') && MARKUP.is_match(body)
     }
@@ -87,7 +96,10 @@ pub fn page(source: &str) -> Result<Page, String> {
         Some(select(&document, query)).filter(|found| found.len() == 1).map(|found| found[0].id())
     };
     let content = only("main, [role=main]").or_else(|| only("article"));
-    if content.is_none() {
+    if let Some(main) = content.and_then(|id| ElementRef::wrap(document.tree.get(id)?)) {
+        let own_title = main.descendent_elements().find(|element| element.value().name() == "h1");
+        page.other_title = words_of(own_title.as_slice()).or(page.other_title);
+    } else {
         let frames = select(&document, AROUND_CONTENT).into_iter();
         let in_article = |frame: &ElementRef| {
             frame
@@ -129,18 +141,22 @@ fn parse(opening: &str, mut source: &str) -> Result<Html, String> {
 
 fn prune(document: &mut Html, warnings: &mut Vec<String>) {
     let sheets: String =
-        select(document, "style:not([media])").iter().flat_map(ElementRef::text).collect();
+        select(document, "style:not([media]), style[media=screen], style[media=all]")
+            .iter()
+            .flat_map(ElementRef::text)
+            .collect();
     let unread = select(document, NEVER_READ).iter().map(|element| element.id()).collect();
     remove(document, unread);
 
     let sheets = AT_RULE.replace_all(&sheets, "");
     let rules = sheets.split('}').filter_map(|rule| rule.split_once('{'));
-    let hiding = rules.filter(|(_, style)| HIDING_STYLE.is_match(style)).map(|(query, _)| query);
-    let queries = hiding.filter(|query| query.len() < 500).take(MAX_STYLE_RULES).chain([HIDDEN]);
+    let hiding = rules.filter(|(_, style)| hides(style)).map(|(query, _)| query);
+    let queries = hiding
+        .filter(|query| query.len() < 500 && !query.contains('~'))
+        .take(MAX_STYLE_RULES)
+        .chain([HIDDEN]);
     let mut hidden: Vec<ElementRef> = queries.flat_map(|query| select(document, query)).collect();
-    let is_hiding = |element: &ElementRef| {
-        element.attr("style").is_some_and(|style| HIDING_STYLE.is_match(style))
-    };
+    let is_hiding = |element: &ElementRef| element.attr("style").is_some_and(hides);
     hidden.extend(select(document, "[style]").into_iter().filter(is_hiding));
     if hidden.iter().flat_map(ElementRef::text).any(|text| text.contains(char::is_alphabetic)) {
         warnings.push(

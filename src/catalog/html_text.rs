@@ -205,7 +205,7 @@ fn is_address(url: &str) -> bool {
 fn code(element: ElementRef) -> String {
     let pieces = element.descendants().map(|node| match node.value() {
         Node::Text(text) => text,
-        Node::Element(inner) if inner.name() == "br" => "\n",
+        Node::Element(inner) if matches!(inner.name(), "br" | "div") => "\n",
         _ => "",
     });
     pieces.collect()

@@ -3,14 +3,25 @@
 use super::entry::{Entry, Identity, Record};
 use super::format::{MAX_ARTICLES, Reader, too_many};
 use super::problem::Unreadable;
-use super::{Field, Level, fields};
+use super::{Field, Level, approval, fields};
 use crate::text;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
 use serde_json::value::RawValue;
 use std::marker::PhantomData;
 
-const WRAPPERS: [&str; 9] =
-    ["articles", "data", "result", "results", "items", "faq", "faqs", "documents", "topics"];
+const WRAPPERS: [&str; 10] = [
+    "articles",
+    "data",
+    "result",
+    "records",
+    "results",
+    "items",
+    "faq",
+    "faqs",
+    "documents",
+    "topics",
+];
 /// So many entries tell which export a file is, and whether its entries have ids.
 const SAMPLE: usize = 50;
 
@@ -33,7 +44,21 @@ pub fn read(source: &str, reader: &mut Reader) -> Result<(), Unreadable> {
                 ));
             }
         };
-        if fields.iter().any(|(name, value)| name == "next_page" && value.get() != "null") {
+        let small = fields.iter().filter(|(_, value)| !value.get().starts_with('['));
+        let notes: Vec<(&String, Value)> = small
+            .map(|(name, value)| (name, serde_json::from_str(value.get()).unwrap_or_default()))
+            .collect();
+        if notes.iter().any(|(name, value)| approval::seems_a_veto(name, value)) {
+            reader.report(
+                Level::Withheld,
+                1,
+                "the file is withheld: it says that it is not approved",
+            );
+            return Ok(());
+        }
+        if notes.iter().any(|(name, value)| {
+            (*name == "next_page" && !value.is_null()) || !value["next"].is_null()
+        }) {
             reader.report(
                 Level::Warning,
                 1,

@@ -23,6 +23,8 @@ static INVISIBLE: LazyLock<Regex> = LazyLock::new(|| {
         r"[\u{200b}\u{2060}-\u{2064}\u{feff}\u{202a}-\u{202e}\u{2066}-\u{2069}\u{e0000}-\u{e007f}\u{e0100}-\u{e01ef}\x00-\x08\x0b\x0e-\x1f\x7f-\u{9f}]|[\u{200c}\u{200d}]{2}",
     )
 });
+static RAW_HIDDEN: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"<!--|<\w+ [^<>]*(display: ?none|\bhidden\b)"));
 /// UTF-8 that was read as Windows-1252, then saved.
 static GARBLED: LazyLock<Regex> = LazyLock::new(|| pattern("Ã[©¨ª§]|â€[™œ]|\u{fffd}"));
 
@@ -56,6 +58,13 @@ pub fn findings(article: &Article, now: i64) -> Vec<Finding> {
             "{id} has invisible characters (U+{code:04X}), which a model reads and a person does not; remove them"
         )
     });
+    if !body.contains('`') {
+        look(&RAW_HIDDEN, Level::Risk, 1, &|_| {
+            format!(
+                "{id} has an HTML comment or hidden element in a text field, which is served as it is; remove it"
+            )
+        });
+    }
     look(&GARBLED, Level::Warning, 1, &|text| {
         format!("{id} has garbled accents (\"{text}\"); check data.encoding, or export it again")
     });

@@ -70,22 +70,36 @@ fn headings(source: &str) -> Vec<Heading> {
     found
 }
 
-/// Where the code is, to keep as written, and the scripts, to drop.
+/// Where the code is, to keep as written, and the scripts and comments, to drop.
 fn set_apart(source: &str, mdx: bool) -> Vec<(Range<usize>, bool)> {
-    let comments = templates::COMMENT.find_iter(source).map(|comment| (comment.range(), false));
-    let events = Parser::new_ext(source, Options::ENABLE_TABLES).into_offset_iter();
-    let code = events.filter_map(|(event, span)| match event {
-        Event::Code(_) | Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
-            Some((span, true))
+    static NESTING: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?m)^(!!! |\?\?\?\+? |=== ")"#));
+    static CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)```.*?```|`[^`\n]+`"));
+    // In MDX and in MkDocs' boxes, an indent makes no code.
+    let indents_prose = mdx || NESTING.is_match(source);
+    let mut spans: Vec<_> =
+        templates::COMMENT.find_iter(source).map(|comment| (comment.range(), false)).collect();
+    spans.extend(
+        templates::RAW.captures_iter(source).filter_map(|raw| Some((raw.get(1)?.range(), true))),
+    );
+    for (event, span) in Parser::new_ext(source, Options::ENABLE_TABLES).into_offset_iter() {
+        let start = span.start;
+        match event {
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)) if indents_prose => {
+                spans.extend(
+                    CODE.find_iter(&source[span])
+                        .map(|code| (start + code.start()..start + code.end(), true)),
+                );
+            }
+            Event::Code(_) | Event::Start(Tag::CodeBlock(_)) => spans.push((span, true)),
+            Event::Start(Tag::Paragraph) => {
+                spans.extend(
+                    templates::script_length(&source[start..], mdx)
+                        .map(|length| (start..start + length, false)),
+                );
+            }
+            _ => {}
         }
-        // Indenting makes no code in MDX.
-        Event::Start(Tag::CodeBlock(_)) if !mdx => Some((span, true)),
-        Event::Start(Tag::Paragraph) if templates::is_script(&source[span.clone()], mdx) => {
-            Some((span, false))
-        }
-        _ => None,
-    });
-    let mut spans: Vec<_> = code.chain(comments).collect();
+    }
     spans.sort_by_key(|(span, _)| span.start);
     spans
 }
@@ -96,25 +110,37 @@ fn visible(source: &str, mdx: bool, warnings: &mut Vec<String>) -> Result<String
     if !source.contains(['<', '{', '&']) && !source.contains("port ") && !source.contains("]:") {
         return Ok(source.to_owned());
     }
-    let tags =
-        TAG.captures_iter(source).filter(|tag| tag.get(1).is_some_and(|slash| !slash.is_empty()));
-    let closed: FxHashSet<String> = tags.map(|tag| tag[2].to_lowercase()).collect();
-    let (mut markup, mut done) = (String::new(), 0);
+    let (mut pieces, mut done) = (Vec::new(), 0);
     for (span, is_code) in
         set_apart(source, mdx).into_iter().chain([(source.len()..source.len(), true)])
     {
         if let Some(prose) = source.get(done..span.start) {
-            push_prose(&mut markup, &templates::strip(prose, warnings), &closed);
-            if is_code {
-                markup.push_str(&source[span.clone()].replace('&', "&amp;").replace('<', "&lt;"));
-            }
             done = span.end;
+            pieces.push((
+                templates::strip(prose, warnings),
+                if is_code { &source[span] } else { "" },
+            ));
         }
+    }
+    // A tag that the prose never closes is a word, such as <username>.
+    let tags = pieces.iter().flat_map(|(prose, _)| TAG.captures_iter(prose));
+    let closed: FxHashSet<String> =
+        tags.filter(|tag| tag[0].starts_with("</")).map(|tag| tag[2].to_lowercase()).collect();
+    let last_comment_end = pieces.iter().rposition(|(prose, _)| prose.contains("-->"));
+    let mut markup = String::new();
+    for (at, (prose, code)) in pieces.iter().enumerate() {
+        push_prose(&mut markup, prose, &closed, Some(at) < last_comment_end);
+        markup.push_str(&code.replace('&', "&amp;").replace('<', "&lt;"));
     }
     html::fragment(&markup, Spacing::Kept, warnings)
 }
 
-fn push_prose(markup: &mut String, prose: &str, closed: &FxHashSet<String>) {
+fn push_prose(
+    markup: &mut String,
+    prose: &str,
+    closed: &FxHashSet<String>,
+    comment_ends_later: bool,
+) {
     static ENTITY: LazyLock<Regex> = LazyLock::new(|| pattern(r"&(#?\w+;)?"));
     // In a link's address, "&copy=1" is no entity.
     let text = |text: &str| {
@@ -128,16 +154,28 @@ fn push_prose(markup: &mut String, prose: &str, closed: &FxHashSet<String>) {
         let whole = tag.get_match();
         markup.push_str(&text(&prose[done..whole.start()]));
         done = whole.end();
-        let name = tag.get(2).map(|name| name.as_str().to_lowercase());
+        let (written, name) = (whole.as_str(), tag.get(2).map(|name| name.as_str().to_lowercase()));
         markup.push_str(&match name {
             // A comment that code interrupts goes on after it.
-            None => whole.as_str().to_owned(),
-            Some(name) if matches!(&*name, "br" | "hr" | "img") => whole.as_str().to_owned(),
-            Some(name) if !tag[4].is_empty() => format!("<{name}{}></{name}>", &tag[3]),
-            Some(name) if closed.contains(&name) => whole.as_str().to_owned(),
-            // A placeholder, such as <username>.
-            Some(_) => text(whole.as_str()),
+            None if written.ends_with("-->") || comment_ends_later => written.to_owned(),
+            Some(name) if matches!(&*name, "br" | "hr" | "img") => written.to_owned(),
+            Some(name) if !tag[4].is_empty() || closed.contains(&name) => as_html(&tag),
+            _ => text(written),
         });
     }
     markup.push_str(&text(&prose[done..]));
+}
+
+/// JSX as HTML. The component <Dialog> is not the element <dialog>.
+fn as_html(tag: &regex::Captures) -> String {
+    let is_component =
+        tag[2].starts_with(char::is_uppercase) && tag[2].contains(char::is_lowercase);
+    let name = format!("{}{}", if is_component { "x-" } else { "" }, &tag[2]);
+    let attributes = tag[3].replace("className=", "class=");
+    let style = attributes
+        .split_once("style={{")
+        .map(|(_, style)| style.replace(['"', '\''], "").replace(',', ";"));
+    let hidden = if style.is_some_and(|style| html::hides(&style)) { " hidden" } else { "" };
+    let end = if tag[4].is_empty() { String::new() } else { format!("</{name}>") };
+    format!("<{}{name}{hidden}{attributes}>{end}", &tag[1])
 }

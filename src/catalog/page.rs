@@ -3,8 +3,10 @@
 use super::entry::{Entry, Identity, Record};
 use super::format::Reader;
 use super::problem::Unreadable;
-use super::{Field, Format, article, dates, fields, front_matter, html, markdown};
-use crate::text::words;
+use super::{
+    DateOrder, Field, Format, approval, article, dates, fields, front_matter, html, markdown,
+};
+use crate::text::{self, words};
 
 /// What a page's own text gives.
 #[derive(Default)]
@@ -40,19 +42,46 @@ pub fn read(format: Format, source: &str, reader: &mut Reader) -> Result<(), Unr
         }
     };
     record.extend(title.map(|title| ("title".to_owned(), title.into())));
-    record.push(("body".to_owned(), body.trim_start_matches('\n').trim_end().into()));
-    // Hugo and Jekyll do not publish a page whose date has not come.
-    let is_date = |(name, value): &&(String, _)| {
-        fields::key(name) == "date" && dates::parse(&article::text_of(value), None).is_ok()
-    };
-    if !head.has(Field::PublishDate) {
-        let date = record.iter().find(is_date).map(|(_, value)| value.clone());
-        record.extend(date.map(|date| ("publishDate".to_owned(), date)));
+    let body = body.trim_start_matches('\n').trim_end();
+    record.push(("body".to_owned(), body.into()));
+    if head.all(Field::PublishDate).iter().all(|(_, date)| date.is_empty()) {
+        record.extend(
+            own_date(&record, reader).map(|second| {
+                ("publishDate".to_owned(), approval::shown(second).to_string().into())
+            }),
+        );
     }
     let mut entry = Entry::new(record, reader.settings);
     entry.warnings = page.warnings;
     entry.body_is_text = true;
+    entry.body_line =
+        source.trim_end().strip_suffix(body).map(|above| text::line_at(above, above.len()));
     reader.add(entry, 1, Identity::Path)
+}
+
+/// Hugo and Jekyll do not publish a page before its date. Of two readings, the later one counts.
+fn own_date(record: &Record, reader: &Reader) -> Option<i64> {
+    let stated = record
+        .iter()
+        .find(|(name, _)| fields::key(name) == "date")
+        .map(|(_, date)| article::text_of(date));
+    let post = reader
+        .file
+        .rsplit('/')
+        .next()
+        .filter(|_| reader.file.contains("_posts/"))
+        .map(str::to_owned);
+    let date = stated.or(post)?;
+    let orders = reader
+        .settings
+        .date_order
+        .map_or(vec![DateOrder::DayFirst, DateOrder::MonthFirst], |order| vec![order]);
+    let read = |order: &DateOrder| {
+        dates::parse(&date, Some(*order))
+            .or_else(|_| dates::parse(text::prefix(&date, 10), Some(*order)))
+            .ok()
+    };
+    orders.iter().filter_map(read).map(|moment| moment.second).max()
 }
 
 fn plain(source: &str) -> Page {

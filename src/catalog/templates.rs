@@ -7,9 +7,13 @@ use std::sync::LazyLock;
 /// What no reader of the site sees.
 pub static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?ms)\{%-?\s*comment\s*-?%\}.*?\{%-?\s*endcomment\s*-?%\}|\{/\*.*?\*/\}|\{\{/\*.*?\*/\}\}|^\[(//|comment|_)\]: *(#|<>)[^\n]*",
+        r"(?ms)\{%-?\s*comment\s*-?%\}.*?\{%-?\s*endcomment\s*-?%\}|\{/\*.*?\*/\}|\{\{/\*.*?\*/\}\}|\{# .*? #\}|\{::comment\}.*?\{:/(comment)?\}|\{\{[<%] *comment *[>%]\}\}.*?\{\{[<%] */comment *[>%]\}\}|^\[[^\]\n]*\]: *(#|<>) [^\n]*",
     )
 });
+pub static RAW: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?s)\{%-? *raw *-?%\}([^`]*?)\{%-? *endraw *-?%\}"));
+static IMPORT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"^import +((\w+,? *)?(\{[^}]*\}|\* as \w+)? +from +)?['"]"#));
 static TAG: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?:\{%-?|\{\{[<%])\s*(/?[\w-]+)([^{}]*?)(?:-?%\}\}?|>\}\})"));
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
@@ -39,9 +43,20 @@ pub fn strip(text: &str, warnings: &mut Vec<String>) -> String {
     TAG.replace_all(text, replace).into_owned()
 }
 
-pub fn is_script(paragraph: &str, mdx: bool) -> bool {
-    let imports = paragraph.starts_with("import ")
-        && paragraph.contains(" from ")
-        && paragraph.contains(['\'', '"']);
-    imports || (mdx && (paragraph.starts_with("import ") || paragraph.starts_with("export ")))
+/// The length of the script that `text` opens with: whole paragraphs, until its braces close.
+pub fn script_length(text: &str, mdx: bool) -> Option<usize> {
+    let opens = IMPORT.is_match(text) || (mdx && text.starts_with("export "));
+    if !opens {
+        return None;
+    }
+    let (mut length, mut open) = (0, 0_isize);
+    for paragraph in text.split_inclusive("\n\n").take(100) {
+        length += paragraph.len();
+        open += paragraph.matches(['{', '(']).count() as isize
+            - paragraph.matches(['}', ')']).count() as isize;
+        if open <= 0 {
+            return Some(length);
+        }
+    }
+    None
 }

@@ -7,7 +7,7 @@ use crate::text::table::{Row, Table};
 use crate::text::{self, terminal::one_line};
 use anyhow::{Result, ensure};
 use calamine::{Data, DataRef, Reader as _, SheetType, SheetVisible, Xlsx};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Cursor, Read};
 
 const MAX_UNPACKED_BYTES: u64 = 512 << 20;
@@ -74,6 +74,8 @@ fn rows(workbook: &mut Workbook, tab: &str, room: &mut u64) -> Result<Vec<Row>> 
     let links = workbook.hyperlinks_by_sheet_name(tab)?;
     let links: BTreeMap<_, _> =
         links.into_iter().filter_map(|link| Some((link.range.start, link.target?))).collect();
+    let merged = workbook.merge_cells_by_sheet_name(tab)?;
+    let formulas = formulas(workbook, tab)?;
     let mut cells = workbook.worksheet_cells_reader(tab)?;
     let styles = cells.styles().iter();
     let formats: Vec<String> = styles
@@ -89,7 +91,11 @@ fn rows(workbook: &mut Workbook, tab: &str, room: &mut u64) -> Result<Vec<Row>> 
     while let Some((cell, style)) = cells.next_cell_with_style_id()? {
         let (line, column) = cell.get_position();
         let mut text = shown(cell.get_value(), formats.get(style).map_or("", String::as_str));
-        if text.is_empty() {
+        let unknown = match cell.get_value() {
+            DataRef::Empty => formulas.contains(&(line, column)),
+            value => matches!(value, DataRef::Error(_)),
+        };
+        if text.is_empty() && !unknown {
             continue;
         }
         if let Some(link) =
@@ -106,18 +112,50 @@ fn rows(workbook: &mut Workbook, tab: &str, room: &mut u64) -> Result<Vec<Row>> 
             cells: Vec::new(),
             fault: None,
         });
-        let added = (column as usize + 1).saturating_sub(row.cells.len());
-        spend(room, (text.len() + added * size_of::<String>()) as u64)?;
-        row.cells.resize(row.cells.len() + added, String::new());
-        row.cells[column as usize] = text;
-        if matches!(cell.get_value(), DataRef::Error(_)) {
-            row.fault = Some("a formula in it shows an error; correct the cell");
+        put(row, column, text, room)?;
+        if unknown {
+            row.fault = Some(
+                "a formula in it has an error or no saved value; correct it, and save it from a spreadsheet",
+            );
+        }
+    }
+    // A merged cell, such as an audience, holds for each of its rows.
+    for region in merged {
+        let ((top, column), bottom) = (region.start, region.end.0.max(region.start.0));
+        let Some(text) = rows.get(&top).and_then(|row| row.cells.get(column as usize)).cloned()
+        else {
+            continue;
+        };
+        for (_, row) in rows.range_mut(top..=bottom).skip(1) {
+            put(row, column, text.clone(), room)?;
         }
     }
     // A column without a header is reported as left out, not as a stray separator.
     let width = rows.values().map(|row| row.cells.len()).max().unwrap_or(0);
     rows.values_mut().take(20).for_each(|row| row.cells.resize(width, String::new()));
     Ok(rows.into_values().collect())
+}
+
+fn formulas(workbook: &mut Workbook, tab: &str) -> Result<BTreeSet<(u32, u32)>> {
+    let (mut cells, mut places) = (workbook.worksheet_cells_reader(tab)?, BTreeSet::new());
+    while let Some(cell) = cells.next_formula()? {
+        places.extend((!cell.get_value().is_empty()).then(|| cell.get_position()));
+    }
+    Ok(places)
+}
+
+fn put(row: &mut Row, column: u32, text: String, room: &mut u64) -> Result<()> {
+    let added = (column as usize + 1).saturating_sub(row.cells.len());
+    spend(room, (text.len() + (added + 1) * size_of::<String>()) as u64)?;
+    row.cells.resize(row.cells.len() + added, String::new());
+    row.cells[column as usize] = text;
+    Ok(())
+}
+
+/// The sign in "[$CHF-100C]", or one that stands bare.
+fn currency(format: &str) -> Option<&str> {
+    let named = format.split_once("[$").and_then(|(_, rest)| rest.split(['-', ']']).next());
+    named.or_else(|| format.matches(['€', '£', '$', '¥']).next()).filter(|sign| !sign.is_empty())
 }
 
 /// A cell as its reader sees it: 20% is stored as 0.2, and the id 007 as 7.
@@ -134,12 +172,11 @@ fn shown(value: &DataRef, format: &str) -> String {
             format!("{}:{:02}", minutes / 60, minutes % 60)
         }
         DataRef::Float(share) if format.ends_with('%') => format!("{}%", rounded(100.0 * share)),
-        DataRef::Float(number) if format.len() > 1 && format.bytes().all(|byte| byte == b'0') => {
-            format!("{number:0width$}", width = format.len().min(64))
+        DataRef::Float(amount) if let Some(sign) = currency(format) => {
+            format!("{} {sign}", rounded(*amount))
         }
-        DataRef::Float(amount) if format.contains(['€', '£', '$']) => {
-            let sign = ['€', '£', '$'].into_iter().find(|sign| format.contains(*sign));
-            format!("{amount:.2} {}", sign.unwrap_or(' '))
+        DataRef::Float(number) if format.starts_with('0') && !format.contains(['.', ',', 'E']) => {
+            format!("{number:0width$}", width = format.matches(['0', '#']).count().min(64))
         }
         other => text::unix_lines(&Data::from(other.clone()).to_string()),
     }

@@ -62,8 +62,8 @@ fn for_people(report: &Report) -> String {
     let (count, target) = (report.questions, format!("{:.1}%", 100.0 * report.target));
     match &report.calibration {
         Calibration::Reached { precision, correct, .. } => format!(
-            "# For a precision of {target}, put these lines in the policy. Each of the {count} questions was\n\
-             # judged by a threshold fitted without it, in {FOLDS} folds; the intervals are at 95%.\n\
+            "# For a precision of {target}, put these keys in the policy's [search] table.\n\
+# Each of the {count} questions was judged by a threshold fitted without it, in {FOLDS} folds:\n\
              #   right among the {} grounded answers: {precision}\n\
              #   answered rightly among all questions: {correct}\n{}",
             precision.of,

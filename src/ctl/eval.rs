@@ -73,7 +73,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     let k = arguments.k.unwrap_or(policy.limits.default_results.get().min(most));
     ensure!((1..=most).contains(&k), "-k must be from 1 to limits.max_results, which is {most}");
     let file = questions::read(&arguments.questions)?;
-    let svg = open::output(arguments.svg.as_deref())?;
+    let svg = open::svg_file(arguments.svg.as_deref())?;
     let library = open::library(policy)?;
     let questions = open::questions(&file, &library)?;
 

@@ -34,7 +34,7 @@ struct Report {
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     let policy = Arc::new(Policy::load(&common.policy)?);
-    let svg = open::output(arguments.svg.as_deref())?;
+    let svg = open::svg_file(arguments.svg.as_deref())?;
     let confined = open::confine(&policy, &arguments.sets)?;
     let mut sets = Vec::new();
     for entry in confined.data().read_dir()? {

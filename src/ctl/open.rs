@@ -8,7 +8,7 @@ use crate::search::Segments;
 use crate::service::Library;
 use crate::store::Shelf;
 use crate::text::terminal::{note, one_line};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
@@ -56,9 +56,13 @@ pub fn questions(file: &Unparsed, library: &Library) -> Result<Vec<Question>> {
     Ok(questions)
 }
 
-/// An output file has to be opened before confining.
-pub fn output(path: Option<&Path>) -> Result<Option<File>> {
+/// It has to be opened before confining. The ending keeps a slip from emptying another file.
+pub fn svg_file(path: Option<&Path>) -> Result<Option<File>> {
     let create = |path: &Path| {
+        ensure!(
+            path.extension().is_some_and(|ending| ending == "svg"),
+            "--svg needs a name that ends in .svg"
+        );
         File::create(path)
             .with_context(|| format!("cannot write {}; choose another file", path.display()))
     };

@@ -3,7 +3,7 @@
 use super::values::{Encoding, Pattern, Score, Stemmed, Synonyms, Within};
 use crate::catalog::{DateOrder, Field, Settings};
 use crate::sandbox;
-use crate::wire::Tool;
+use crate::wire::{Profile, Prompt, Resource, Tool};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -18,6 +18,10 @@ pub struct Keys {
     pub version: Within<1, 1>,
     pub data: Data,
     pub tools: Tools,
+    #[serde(default)]
+    pub resources: Resources,
+    #[serde(default)]
+    pub prompts: Prompts,
     #[serde(default)]
     pub limits: Limits,
     #[serde(default)]
@@ -75,8 +79,25 @@ pub enum OnInvalid {
 #[derive(Deserialize, JsonSchema, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Tools {
+    /// What the tools and resources are called.
+    #[serde(default)]
+    pub profile: Profile,
     /// A tool that is not named here is neither listed nor callable.
     pub allow: BTreeSet<Tool>,
+}
+
+#[derive(Default, Deserialize, JsonSchema, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Resources {
+    /// A resource that is not named here is neither listed nor readable.
+    pub allow: BTreeSet<Resource>,
+}
+
+#[derive(Default, Deserialize, JsonSchema, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Prompts {
+    /// A prompt that is not named here is neither listed nor given.
+    pub allow: BTreeSet<Prompt>,
 }
 
 #[derive(Deserialize, JsonSchema, Serialize)]
@@ -94,6 +115,8 @@ pub struct Limits {
     pub max_reply_bytes: Within<1024, 16_777_216>,
     /// The calls that one client may make in any 60 seconds.
     pub calls_per_minute: Within<1, 100_000_000>,
+    /// The size of all of one connection's drafts together.
+    pub max_draft_bytes: Within<1, 67_108_864>,
 }
 
 impl Default for Limits {
@@ -105,6 +128,7 @@ impl Default for Limits {
             max_request_bytes: Within(65_536),
             max_reply_bytes: Within(32_768),
             calls_per_minute: Within(600),
+            max_draft_bytes: Within(1_048_576),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::keys::{Keys, Sink};
 use crate::text;
+use crate::wire::name_of;
 use anyhow::{Context, Result, anyhow};
 use std::path::{Path, PathBuf};
 use toml::de::DeTable;
@@ -68,6 +69,20 @@ impl Policy {
         let blame = |section, key, remedy: &str| Some((section, key, remedy.to_owned()));
         if self.data.dir.as_os_str().is_empty() {
             return blame("data", "dir", "data.dir is empty; name the folder of the articles");
+        }
+        let names = self.tools.profile.names();
+        if let Some(stranger) =
+            self.tools.allow.iter().find(|tool| !names.tools().any(|own| own == **tool))
+        {
+            let own = names.tools().map(name_of).collect::<Vec<_>>().join(", ");
+            let (stranger, profile) = (name_of(stranger), name_of(self.tools.profile));
+            return blame(
+                "tools",
+                "allow",
+                &format!(
+                    "the profile \"{profile}\" has no {stranger}; allow one of {own}, or set tools.profile"
+                ),
+            );
         }
         if sets_default_results && limits.default_results.get() > limits.max_results.get() {
             let remedy = "default_results is over max_results; lower it, or raise max_results";

@@ -1,49 +1,157 @@
 //! MCP methods, in every revision that rmcp speaks.
 
 use super::listing;
-use crate::service::{Refusal, Service};
+use super::subscriptions::Subscriptions;
+use crate::service::{Caller, DRAFT_NOTICE, Refusal, ToolReply};
 use crate::wire::Reason;
-use rmcp::model::{
-    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ErrorCode,
-    Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
-};
-use rmcp::service::RequestContext;
+use rmcp::model::*;
+use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use serde_json::json;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 use std::sync::Arc;
 
-pub struct Handler(pub Arc<Service>);
+type Context = RequestContext<RoleServer>;
+type Paging = Option<PaginatedRequestParams>;
+type Reply<T> = Result<T, ErrorData>;
 
+#[derive(Clone)]
+pub struct Handler {
+    caller: Arc<Caller>,
+    subscriptions: Arc<Subscriptions>,
+}
+
+impl Handler {
+    pub fn new(caller: Caller) -> Self {
+        let caller = Arc::new(caller);
+        Self { subscriptions: Arc::new(Subscriptions::new(caller.clone())), caller }
+    }
+}
+
+/// Every listing is private: another client may have other audiences.
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        ServerConfig::new(listing::capabilities(self.caller.policy()))
             .with_server_info(Implementation::new("supportkb", env!("CARGO_PKG_VERSION")))
             .with_instructions(listing::INSTRUCTIONS)
     }
 
-    async fn list_tools(
-        &self,
-        _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
-    ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(listing::tools(&self.0.policy))
+    async fn list_tools(&self, _: Paging, _: Context) -> Reply<ListToolsResult> {
+        Ok(ListToolsResult::with_all_items(listing::tools(self.caller.policy()))
             .with_cache_scope(CacheScope::Private))
     }
 
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
-    ) -> Result<CallToolResponse, ErrorData> {
-        match self.0.call_tool(&request.name, request.arguments.unwrap_or_default()) {
-            Ok(reply) => Ok(CallToolResult::structured(reply).into()),
-            // MCP makes an unknown tool a protocol error, and the rest results that a model can read.
-            Err(refusal) if refusal.reason == Reason::NotAllowed => Err(protocol_error(refusal)),
-            Err(refusal) => {
-                Ok(CallToolResult::error(vec![ContentBlock::text(refusal.message)]).into())
+        _: Context,
+    ) -> Reply<CallToolResponse> {
+        let result = match self
+            .caller
+            .call_tool(&request.name, request.arguments.unwrap_or_default().into())
+        {
+            Ok(ToolReply::Json(reply)) => CallToolResult::structured(reply),
+            Ok(ToolReply::Text(page)) => {
+                let more = page
+                    .next_offset
+                    .map(|offset| format!("The text goes on: pass offset={offset}."));
+                let notices =
+                    page.origin.draft.then(|| DRAFT_NOTICE.to_owned()).into_iter().chain(more);
+                let mut result = CallToolResult::success(
+                    [page.result.clone()]
+                        .into_iter()
+                        .chain(notices)
+                        .map(ContentBlock::text)
+                        .collect(),
+                );
+                result.structured_content = Some(json!(page));
+                result
             }
-        }
+            // MCP makes an unknown tool a protocol error, and the rest results that a model can read.
+            Err(refusal) if refusal.reason == Reason::NotAllowed => {
+                return Err(protocol_error(refusal));
+            }
+            Err(refusal) => CallToolResult::error(vec![ContentBlock::text(refusal.message)]),
+        };
+        Ok(result.into())
     }
+
+    async fn list_resources(&self, paging: Paging, _: Context) -> Reply<ListResourcesResult> {
+        let cursor = paging.and_then(|paging| paging.cursor);
+        typed::<ListResourcesResult>(self.caller.list_resources(cursor.as_deref()))
+            .map(|list| list.with_cache_scope(CacheScope::Private))
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _: Paging,
+        _: Context,
+    ) -> Reply<ListResourceTemplatesResult> {
+        Ok(ListResourceTemplatesResult::with_all_items(listing::templates(self.caller.policy()))
+            .with_cache_scope(CacheScope::Private))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: Context,
+    ) -> Reply<ReadResourceResponse> {
+        let result: ReadResourceResult = typed(self.caller.read_resource(&request.uri))?;
+        Ok(result.with_cache_scope(CacheScope::Private).into())
+    }
+
+    async fn list_prompts(&self, _: Paging, _: Context) -> Reply<ListPromptsResult> {
+        Ok(ListPromptsResult::with_all_items(listing::prompts(self.caller.policy()))
+            .with_cache_scope(CacheScope::Private))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: Context,
+    ) -> Reply<GetPromptResponse> {
+        typed::<GetPromptResult>(
+            self.caller.get_prompt(&request.name, request.arguments.unwrap_or_default().into()),
+        )
+        .map(Into::into)
+    }
+
+    async fn complete(&self, request: CompleteRequestParams, _: Context) -> Reply<CompleteResult> {
+        let reference = request.r#ref.as_prompt_name().or(request.r#ref.as_resource_uri());
+        typed(self.caller.complete(reference.unwrap_or_default(), &request.argument.value))
+    }
+
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        self.subscriptions.notify_connection(context.peer);
+    }
+
+    async fn subscribe(&self, request: SubscribeRequestParams, _: Context) -> Reply<()> {
+        self.subscriptions.add(request.uri).map_err(protocol_error)
+    }
+
+    async fn unsubscribe(&self, request: UnsubscribeRequestParams, _: Context) -> Reply<()> {
+        self.subscriptions.remove(&request.uri);
+        Ok(())
+    }
+
+    fn accepted_subscription_filter(
+        &self,
+        requested: &SubscriptionFilter,
+    ) -> Option<SubscriptionFilter> {
+        (!self.caller.policy().resources.allow.is_empty()).then(|| requested.clone())
+    }
+
+    async fn listen(&self, context: SubscriptionContext) -> Reply<()> {
+        self.subscriptions.listen(&context).await.map_err(protocol_error)
+    }
+}
+
+/// The service builds these results as JSON, so that it can bound their size.
+fn typed<T: DeserializeOwned>(result: Result<Value, Refusal>) -> Reply<T> {
+    let mut result = result.map_err(protocol_error)?;
+    result["resultType"] = "complete".into();
+    serde_json::from_value(result)
+        .map_err(|_| ErrorData::internal_error("The reply is malformed.", None))
 }
 
 /// The error for a refusal that has been logged.
@@ -51,6 +159,7 @@ pub fn protocol_error(refusal: Refusal) -> ErrorData {
     let code = match refusal.reason {
         Reason::ParseError => ErrorCode::PARSE_ERROR,
         Reason::ProtocolError | Reason::RequestTooLarge => ErrorCode::INVALID_REQUEST,
+        Reason::NotFound => ErrorCode::RESOURCE_NOT_FOUND,
         Reason::NotAllowed | Reason::InvalidArguments | Reason::QueryTooLong => {
             ErrorCode::INVALID_PARAMS
         }

@@ -3,6 +3,7 @@
 mod handler;
 mod listing;
 mod stdio;
+mod subscriptions;
 
 use crate::audit::{Event, Log, Redactor, Sink};
 use crate::policy::Policy;

@@ -4,10 +4,13 @@
 use super::handler::{Handler, is_logged, protocol_error};
 use crate::audit::{Call, Method};
 use crate::sandbox::Confined;
-use crate::service::{Refusal, Service};
+use crate::service::{Caller, Refusal, Service};
 use crate::wire::Reason;
 use anyhow::{Result, bail};
-use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage, RequestId, ServerJsonRpcMessage};
+use rmcp::model::{
+    ClientJsonRpcMessage, JsonRpcMessage, JsonRpcNotification, RequestId, ServerJsonRpcMessage,
+    ServerNotification,
+};
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::Transport;
 use rmcp::{RoleServer, ServiceExt};
@@ -31,7 +34,7 @@ pub fn serve(service: Arc<Service>, confined: &Confined) -> Result<()> {
     let transport = Stdio { service: service.clone(), lines, pending: None, output_closed: false };
     tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
         // These errors quote the client, so their text is never shown.
-        match Handler(service).serve(transport).await {
+        match Handler::new(Caller::local(service)).serve(transport).await {
             Ok(running) => match running.waiting().await {
                 Ok(_) => Ok(()),
                 Err(_) => bail!("the connection failed; the log says where"),
@@ -113,6 +116,14 @@ impl Transport<RoleServer> for Stdio {
         let (answered, unlogged) = match &message {
             JsonRpcMessage::Response(response) => (Some(&response.id), false),
             JsonRpcMessage::Error(reply) => (reply.id.as_ref(), !is_logged(&reply.error)),
+            // The reply to a stream comes when it ends, so its acknowledgement lets the next request in.
+            JsonRpcMessage::Notification(JsonRpcNotification {
+                notification: ServerNotification::SubscriptionsAcknowledgedNotification(_),
+                ..
+            }) => {
+                self.pending = None;
+                (None, false)
+            }
             _ => (None, false),
         };
         let request = self.pending.take_if(|(id, _)| Some(&*id) == answered);
@@ -131,7 +142,7 @@ impl Transport<RoleServer> for Stdio {
         // Lets rmcp finish with the last notification, or a flood of them would pile up.
         tokio::task::yield_now().await;
         while !self.output_closed {
-            let line = self.lines.recv().await?;
+            let Some(line) = self.lines.recv().await else { break };
             match self.parse(&line) {
                 Ok(None) => {}
                 Ok(Some(message)) => {
@@ -148,6 +159,7 @@ impl Transport<RoleServer> for Stdio {
                 }
             }
         }
+        self.service.closing.send_replace(true);
         None
     }
 

@@ -3,7 +3,7 @@
 use super::Refusal;
 use crate::catalog::Article;
 use crate::text;
-use crate::wire::{Hit, Page, Reason, SearchReply};
+use crate::wire::{Hit, Origin, Page, Reason, SearchReply, TextPage};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -68,24 +68,56 @@ pub fn hits(mut hits: Vec<Hit>, limit: usize) -> Result<SearchReply, Refusal> {
     }
 }
 
-/// The article from the character at `offset`, with as much of its body as fits.
-pub fn page(article: &Article, offset: i64, limit: usize) -> Result<Value, Refusal> {
-    let boundaries = || article.body.char_indices().map(|(at, _)| at).chain([article.body.len()]);
+/// A result that cannot be shortened.
+pub fn whole<T: Serialize>(result: T, limit: usize) -> Result<T, Refusal> {
+    if size(&result) <= limit { Ok(result) } else { Err(too_large(limit)) }
+}
+
+/// A result that travels once, as a resource's does.
+pub fn once(result: Value, limit: usize) -> Result<Value, Refusal> {
+    if result.to_string().len() + ENVELOPE_BYTES <= limit {
+        Ok(result)
+    } else {
+        Err(too_large(limit))
+    }
+}
+
+/// As much of `text` as fits, from the character at `offset`. `reply` also gets the next offset.
+fn paged<T: Serialize>(
+    text: &str,
+    offset: i64,
+    limit: usize,
+    reply: impl Fn(String, Option<usize>) -> T,
+) -> Result<T, Refusal> {
+    let boundaries = || text.char_indices().map(|(at, _)| at).chain([text.len()]);
     let start =
         usize::try_from(offset).ok().and_then(|offset| Some((offset, boundaries().nth(offset)?)));
     let Some((offset, start)) = start else {
         let message = "`offset` is outside the article; pass the last reply's `next_offset`.";
         return Err(Refusal::new(Reason::InvalidArguments, message));
     };
-    let rest = &article.body[start..];
-    let head = head(article, limit);
-    let page = longest(rest.len(), limit, |bytes| {
+    let rest = &text[start..];
+    longest(rest.len(), limit, |bytes| {
         // At least one character, so that paging always moves on.
-        let body = text::prefix(rest, bytes.max(char::MAX_LEN_UTF8));
-        let next_offset = (body.len() < rest.len()).then(|| offset + body.chars().count());
-        Page { body: body.to_owned(), next_offset, ..head.clone() }
-    })?;
-    Ok(json!(page))
+        let part = text::prefix(rest, bytes.max(char::MAX_LEN_UTF8));
+        reply(part.to_owned(), (part.len() < rest.len()).then(|| offset + part.chars().count()))
+    })
+}
+
+pub fn page(article: &Article, offset: i64, limit: usize) -> Result<Value, Refusal> {
+    let head = head(article, limit);
+    paged(&article.body, offset, limit, |body, next_offset| {
+        json!(Page { body, next_offset, ..head.clone() })
+    })
+}
+
+pub fn text(text: &str, origin: &Origin, offset: i64, limit: usize) -> Result<TextPage, Refusal> {
+    // Leaves room for the notice that goes with a draft or a part.
+    paged(text, offset, limit.saturating_sub(ENVELOPE_BYTES), |result, next_offset| TextPage {
+        result,
+        origin: origin.clone(),
+        next_offset,
+    })
 }
 
 /// Everything but the body. An optional field that would crowd the body out is named as omitted.

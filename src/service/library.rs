@@ -7,7 +7,7 @@ use crate::search::{self, Index, Model, Ranking, Reading, Segments, Thesaurus, T
 use crate::text::words;
 use crate::wire::{ClientText, Reason};
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// How hits are scored and judged.
 #[derive(Clone, Copy)]
@@ -41,6 +41,8 @@ pub struct Library {
     pub policy: Arc<Policy>,
     pub index: Index,
     thesaurus: Thesaurus,
+    /// The stats resource, once it has been asked for.
+    pub(super) stats: OnceLock<serde_json::Value>,
 }
 
 impl Library {
@@ -52,7 +54,7 @@ impl Library {
         segments.cover(&articles, policy.search.language.map(|language| language.0))?;
         let index = Index::new(articles, segments)?;
         let thesaurus = Thesaurus::new(&policy.search.synonyms, &index.languages);
-        Ok(Self { policy, index, thesaurus })
+        Ok(Self { policy, index, thesaurus, stats: OnceLock::new() })
     }
 
     pub fn scoring(&self) -> Scoring {
@@ -94,14 +96,14 @@ impl Library {
         Ok(Ranking { contest, ..Ranking::judge(index, readings, scores, thresholds, limit) })
     }
 
-    pub fn article(&self, id: &str) -> Option<&Article> {
-        self.index.place_of(id.trim()).map(|place| &*self.index.articles[place])
+    pub fn article(&self, id: &str) -> Option<&Arc<Article>> {
+        self.index.place_of(id.trim()).map(|place| &self.index.articles[place])
     }
 
     pub fn needs_review(&self, article: &Article) -> bool {
-        let flagged = &self.policy.search.review_tags;
-        flagged
-            .iter()
-            .any(|flag| article.tags.iter().any(|tag| words::plain(tag) == words::plain(flag)))
+        // Jekyll's "tags: sensitive legal" is one tag here, so a word of a tag counts.
+        let spaced = |tag: &String| format!(" {} ", words::plain(tag));
+        let mut flags = self.policy.search.review_tags.iter().map(spaced);
+        flags.any(|flag| article.tags.iter().any(|tag| spaced(tag).contains(&flag)))
     }
 }

@@ -46,6 +46,13 @@ impl Live {
         Ok(Self(live))
     }
 
+    /// Waits for the next reload.
+    pub async fn changed(&mut self) {
+        if self.0.changed().await.is_err() {
+            std::future::pending().await
+        }
+    }
+
     pub fn library(&self) -> Result<Arc<Library>, Refusal> {
         self.0.borrow().clone().map_err(|cause| {
             Refusal::new(

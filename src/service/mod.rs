@@ -1,20 +1,29 @@
 //! One call: admit it, do the work, log it, and only then reply. Every transport comes through here.
 
+mod drafts;
 mod fit;
 mod library;
 mod live;
+mod prompts;
+mod resources;
 mod tools;
 
 pub use library::{Library, Scoring};
 pub use live::Live;
+pub use resources::{DRAFT_NOTICE, Watched};
+pub use tools::ToolReply;
 
 use crate::audit::{Call, Event, Log, Outcome, Redactor};
 use crate::policy::{Policy, Rate};
 use crate::wire::Reason;
+use drafts::Drafts;
 use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Instant;
+use tokio::sync::watch;
 
 /// A call that is not served. The message goes to the client, and the reason to the log as well.
 #[derive(Debug)]
@@ -26,6 +35,21 @@ pub struct Refusal {
 impl Refusal {
     pub fn new(reason: Reason, message: impl Into<String>) -> Self {
         Self { reason, message: message.into() }
+    }
+
+    /// The same for an unknown id and a withheld one.
+    fn not_found() -> Self {
+        Self::new(
+            Reason::NotFound,
+            "Document not found: no approved one has this id. Search for it first.",
+        )
+    }
+
+    fn not_allowed(what: &str) -> Self {
+        Self::new(
+            Reason::NotAllowed,
+            format!("Unknown {what}, or one that the policy does not allow."),
+        )
     }
 
     fn internal() -> Self {
@@ -43,16 +67,23 @@ impl std::error::Error for Refusal {}
 
 pub struct Service {
     pub policy: Arc<Policy>,
-    live: Live,
+    pub live: Live,
     log: Arc<Log>,
     redactor: Redactor,
+    /// Turns true when the server is about to stop, which ends every subscription.
+    pub closing: watch::Sender<bool>,
+}
+
+/// One client of the service, with what is its own.
+pub struct Caller {
+    pub service: Arc<Service>,
     rate: Mutex<Rate>,
+    drafts: Mutex<Drafts>,
 }
 
 impl Service {
     pub fn new(policy: Arc<Policy>, live: Live, log: Arc<Log>, redactor: Redactor) -> Self {
-        let rate = Mutex::new(Rate::new(policy.limits.calls_per_minute.get()));
-        Self { policy, live, log, redactor, rate }
+        Self { policy, live, log, redactor, closing: watch::Sender::new(false) }
     }
 
     /// Logs a request that was refused before it became a call.
@@ -61,23 +92,43 @@ impl Service {
         // Nothing is served either way, and the log counts what it loses.
         let _ = self.log.record(&Event::Call(call));
     }
+}
+
+impl Caller {
+    /// The one client of a server on stdio.
+    pub fn local(service: Arc<Service>) -> Self {
+        let rate = Mutex::new(Rate::new(service.policy.limits.calls_per_minute.get()));
+        Self { service, rate, drafts: Mutex::default() }
+    }
+
+    pub fn policy(&self) -> &Policy {
+        &self.service.policy
+    }
+
+    pub fn library(&self) -> Result<Arc<Library>, Refusal> {
+        self.service.live.library()
+    }
+
+    fn reply_bytes(&self) -> usize {
+        self.policy().limits.max_reply_bytes.get()
+    }
 
     /// The result leaves only once its event is written.
     fn serve<T>(
         &self,
         mut call: Call,
-        work: impl FnOnce(&mut Call) -> Result<T, Refusal>,
+        work: impl FnOnce(&Library, &mut Call) -> Result<T, Refusal>,
     ) -> Result<T, Refusal> {
         let start = Instant::now();
-        let result = self.admit(start).and_then(|()| {
-            catch_unwind(AssertUnwindSafe(|| work(&mut call)))
+        let result = self.admit(start).and_then(|()| self.library()).and_then(|library| {
+            catch_unwind(AssertUnwindSafe(|| work(&library, &mut call)))
                 .unwrap_or_else(|_| Err(Refusal::internal()))
         });
         if let Err(refusal) = &result {
             call.outcome = Outcome::Refused(refusal.reason);
         }
         call.duration_us = start.elapsed().as_micros() as u64;
-        self.log.record(&Event::Call(call)).map_err(|failure| {
+        self.service.log.record(&Event::Call(call)).map_err(|failure| {
             let message = format!("Refused, because {failure}. Tell the server's operator.");
             Refusal::new(Reason::LogUnavailable, message)
         })?;
@@ -86,10 +137,17 @@ impl Service {
 
     fn admit(&self, now: Instant) -> Result<(), Refusal> {
         self.rate.lock().admit(now).map_err(|seconds| {
-            let limit = self.policy.limits.calls_per_minute.get();
+            let limit = self.policy().limits.calls_per_minute.get();
             let message =
                 format!("Over the rate limit of {limit} calls per minute; retry in {seconds} s.");
             Refusal::new(Reason::RateLimited, message)
         })
     }
+}
+
+/// The argument types word their own errors, which therefore never quote the client.
+fn parse<T: DeserializeOwned>(arguments: Value) -> Result<T, Refusal> {
+    serde_json::from_value(arguments).map_err(|error| {
+        Refusal::new(Reason::InvalidArguments, format!("Invalid arguments: {error}."))
+    })
 }

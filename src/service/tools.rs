@@ -1,37 +1,86 @@
 //! Tool calls: from a name and arguments to a reply.
 
-use super::{Refusal, Service, fit};
+use super::{Caller, Library, Refusal, fit, parse};
 use crate::audit::{Call, Known, Method, Outcome, QueryTrace};
-use crate::search::Verdict;
+use crate::search::{Ranking, Verdict};
 use crate::text;
 use crate::wire::{
-    Hit, NotFound, ReadArguments, ReadReply, Reason, SearchArguments, Tool, name_of,
+    ClientText, Hit, NotFound, Operation, Origin, Profile, ReadArguments, ReadReply, Reason,
+    SearchArguments, TextPage, Tool, name_of, named,
 };
-use serde::de::DeserializeOwned;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-impl Service {
-    pub fn call_tool(&self, name: &str, arguments: Map<String, Value>) -> Result<Value, Refusal> {
-        let tool = Tool::named(name);
-        let call = Call { tool: Some(Known(tool)), ..Call::new(Method::CALL_TOOL) };
-        let allowed = &self.policy.tools.allow;
-        self.serve(call, |call| match tool.filter(|tool| allowed.contains(tool)) {
-            Some(Tool::SearchArticles) => self.search(parse(arguments)?, call),
-            Some(Tool::GetArticle) => self.read(parse(arguments)?, call),
-            None => {
+pub enum ToolReply {
+    Json(Value),
+    Text(TextPage),
+}
+
+impl Caller {
+    pub fn call_tool(&self, name: &str, arguments: Value) -> Result<ToolReply, Refusal> {
+        let tool: Option<Tool> = named(name);
+        let call = Call { tool: Some(Known(tool)), ..Call::new(Method::named("tools/call")) };
+        let allowed = &self.policy().tools.allow;
+        self.serve(call, |library, call| {
+            let Some(tool) = tool.filter(|tool| allowed.contains(tool)) else {
                 let names: Vec<String> = allowed.iter().map(name_of).collect();
                 let message = format!("Unknown tool. This server has: {}.", names.join(", "));
-                Err(Refusal::new(Reason::NotAllowed, message))
-            }
+                return Err(Refusal::new(Reason::NotAllowed, message));
+            };
+            Ok(match tool.operation() {
+                Operation::Search => {
+                    ToolReply::Json(self.search(library, parse(arguments)?, call)?)
+                }
+                Operation::Read => {
+                    ToolReply::Json(self.read(library, self.reading(arguments)?, call)?)
+                }
+                Operation::ReadText => {
+                    let ReadArguments { article_id, offset } = self.reading(arguments)?;
+                    ToolReply::Text(self.text(library, &article_id, offset.unwrap_or(0), call)?)
+                }
+                Operation::EditDraft => {
+                    ToolReply::Json(json!(self.edit_draft(library, parse(arguments)?, call)?))
+                }
+                Operation::CreateDraft => {
+                    ToolReply::Json(json!(self.create_draft(library, parse(arguments)?, call)?))
+                }
+            })
         })
     }
 
-    fn search(&self, arguments: SearchArguments, call: &mut Call) -> Result<Value, Refusal> {
-        let library = self.live.library()?;
-        call.query = Some(QueryTrace::length_of(&arguments.query));
-        let ranking = library.search(&arguments.query, arguments.limit, &library.scoring())?;
-        call.query = Some(self.redactor.trace(&self.policy.log, &arguments.query));
-        let grounded = matches!(ranking.verdict, Verdict::Grounded);
+    fn reading(&self, arguments: Value) -> Result<ReadArguments, Refusal> {
+        let own_name = self.policy().tools.profile.names().id;
+        parse(arguments).map_err(|refusal: Refusal| {
+            Refusal::new(refusal.reason, refusal.message.replace("article_id", own_name))
+        })
+    }
+
+    /// Searches, and notes in the event what it may keep of the query and of the verdict.
+    pub(super) fn rank<'a>(
+        &self,
+        library: &'a Library,
+        query: &ClientText,
+        limit: Option<i64>,
+        call: &mut Call,
+    ) -> Result<Ranking<'a>, Refusal> {
+        call.query = Some(QueryTrace::length_of(query));
+        let ranking = library.search(query, limit, &library.scoring())?;
+        call.query = Some(self.service.redactor.trace(&self.policy().log, query));
+        call.score = ranking.hits.first().map(|hit| hit.score);
+        call.outcome = if ranking.verdict == Verdict::Grounded {
+            Outcome::Grounded
+        } else {
+            Outcome::Abstained
+        };
+        Ok(ranking)
+    }
+
+    fn search(
+        &self,
+        library: &Library,
+        arguments: SearchArguments,
+        call: &mut Call,
+    ) -> Result<Value, Refusal> {
+        let ranking = self.rank(library, &arguments.query, arguments.limit, call)?;
         let hits = ranking.hits.iter().enumerate().map(|(position, hit)| {
             let (article, passage) = (ranking.article(hit), ranking.passage(hit));
             Hit {
@@ -39,40 +88,68 @@ impl Service {
                 title: article.title.clone(),
                 summary: article.summary.clone(),
                 score: hit.score,
-                grounded: grounded && position == 0,
+                grounded: ranking.verdict == Verdict::Grounded && position == 0,
                 passage: passage.text.to_owned(),
                 section: passage.section,
                 needs_human_review: library.needs_review(article),
             }
         });
-        let reply = fit::hits(hits.collect(), self.policy.limits.max_reply_bytes.get())?;
+        let reply = fit::hits(hits.collect(), self.reply_bytes())?;
         let sent = ranking.hits.iter().take(reply.result.len());
         call.article_ids = sent.map(|hit| ranking.article(hit).id.clone()).collect();
-        call.score = reply.result.first().map(|hit| hit.score);
-        call.outcome = if grounded { Outcome::Grounded } else { Outcome::Abstained };
         Ok(json!(reply))
     }
 
-    fn read(&self, arguments: ReadArguments, call: &mut Call) -> Result<Value, Refusal> {
-        let library = self.live.library()?;
-        let Some(article) = library.article(arguments.article_id.expose()) else {
+    fn read(
+        &self,
+        library: &Library,
+        arguments: ReadArguments,
+        call: &mut Call,
+    ) -> Result<Value, Refusal> {
+        let id = arguments.article_id.expose().trim();
+        let Some(article) = library.article(id) else {
             call.outcome = Outcome::NotFound;
-            let id = arguments.article_id.expose().trim();
-            let reply = |bytes| {
+            return fit::longest(id.len(), self.reply_bytes(), |bytes| {
                 let article_id = text::prefix(id, bytes).to_owned();
-                json!(ReadReply::NotFound { status: NotFound::NotFound, article_id })
-            };
-            return fit::longest(id.len(), self.policy.limits.max_reply_bytes.get(), reply);
+                let topic_id =
+                    (self.policy().tools.profile == Profile::Topics).then(|| article_id.clone());
+                json!(ReadReply::NotFound { status: NotFound::NotFound, article_id, topic_id })
+            });
         };
         call.article_ids.push(article.id.clone());
         call.outcome = Outcome::Found;
-        fit::page(article, arguments.offset.unwrap_or(0), self.policy.limits.max_reply_bytes.get())
+        fit::page(article, arguments.offset.unwrap_or(0), self.reply_bytes())
     }
-}
 
-/// The argument types word their own errors, which therefore never quote the client.
-fn parse<T: DeserializeOwned>(arguments: Map<String, Value>) -> Result<T, Refusal> {
-    serde_json::from_value(Value::Object(arguments)).map_err(|error| {
-        Refusal::new(Reason::InvalidArguments, format!("Invalid arguments: {error}."))
-    })
+    /// This caller's draft of an article, or else the article.
+    pub(super) fn text(
+        &self,
+        library: &Library,
+        id: &ClientText,
+        offset: i64,
+        call: &mut Call,
+    ) -> Result<TextPage, Refusal> {
+        let (id, mut drafts) = (id.expose().trim(), self.drafts.lock());
+        let article = library.article(id);
+        call.article_ids.extend(article.map(|article| article.id.clone()));
+        if let Some(draft) = drafts.text(library, id) {
+            call.outcome = Outcome::Draft;
+            return fit::text(
+                draft,
+                &Origin { draft: true, ..Origin::default() },
+                offset,
+                self.reply_bytes(),
+            );
+        }
+        let article = article.ok_or_else(Refusal::not_found)?;
+        call.outcome = Outcome::Found;
+        let origin = Origin {
+            draft: false,
+            title: article.title.clone(),
+            source: article.source.clone(),
+            digest: article.digest.to_string(),
+            url: article.url.clone(),
+        };
+        fit::text(&article.body, &origin, offset, self.reply_bytes())
+    }
 }

@@ -26,7 +26,9 @@ impl Contents {
     ) -> Self {
         let (mut approved, mut left_out, mut next_change) =
             (Vec::new(), BTreeSet::<&String>::new(), None);
+        let mut unseen = policy.data.columns.clone();
         for parsed in files {
+            unseen.retain(|field, _| !parsed.mapped.contains(field));
             problems.extend_from_slice(&parsed.problems);
             left_out.extend(&parsed.left_out);
             for article in &parsed.articles {
@@ -37,6 +39,13 @@ impl Contents {
                     Some(reason) => problems.push(withheld(Level::Withheld, article, &reason)),
                 }
             }
+        }
+        if let Some((_, name)) = unseen.iter().find(|(field, _)| field.is_approval()) {
+            let message = format!(
+                "nothing is served: no file has the approval column \"{name}\"; correct it in data.columns"
+            );
+            problems.push(Problem::new(Level::Fault, ".", 1, message));
+            approved.clear();
         }
         if approved.len() > MAX_ARTICLES {
             let message = format!(

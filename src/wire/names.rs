@@ -1,22 +1,7 @@
-//! What operations and refusals are called.
+//! What refusals are called, and how any name is spelt.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-#[derive(
-    Clone, Copy, Debug, Deserialize, Eq, JsonSchema, Ord, PartialEq, PartialOrd, Serialize,
-)]
-#[serde(rename_all = "snake_case")]
-pub enum Tool {
-    GetArticle,
-    SearchArticles,
-}
-
-impl Tool {
-    pub fn named(name: &str) -> Option<Self> {
-        serde_json::from_value(name.into()).ok()
-    }
-}
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 /// Why a call was not served.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -24,7 +9,9 @@ impl Tool {
 pub enum Reason {
     NotAllowed,
     RateLimited,
+    NotFound,
     InvalidArguments,
+    LimitReached,
     QueryTooLong,
     RequestTooLarge,
     ReplyTooLarge,
@@ -41,4 +28,8 @@ pub fn name_of(variant: impl Serialize) -> String {
         Ok(serde_json::Value::String(name)) => name,
         _ => String::new(),
     }
+}
+
+pub fn named<T: DeserializeOwned>(name: &str) -> Option<T> {
+    serde_json::from_value(name.into()).ok()
 }

@@ -37,6 +37,10 @@ pub enum ReadReply {
     NotFound {
         status: NotFound,
         article_id: String,
+        /// The same id, in the topics profile.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[schemars(with = "String")]
+        topic_id: Option<String>,
     },
 }
 
@@ -70,4 +74,42 @@ pub struct Page {
     /// Optional fields such as `url`, and the policy's extra fields.
     #[serde(flatten)]
     pub more: Map<String, Value>,
+}
+
+/// An article or a draft as plain text, as much as fits in one reply.
+#[derive(Deserialize, JsonSchema, Serialize)]
+pub struct TextPage {
+    pub result: String,
+    #[serde(flatten)]
+    pub origin: Origin,
+    /// Present when the text goes on: pass it back as `offset`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "usize")]
+    pub next_offset: Option<usize>,
+}
+
+#[derive(Clone, Default, Deserialize, JsonSchema, Serialize)]
+#[serde(default)]
+pub struct Origin {
+    /// This is the connection's own unapproved draft, which has no source and no digest.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub draft: bool,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub title: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub source: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub digest: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "String")]
+    pub url: Option<String>,
+}
+
+#[derive(JsonSchema, Serialize)]
+pub struct DraftReply {
+    pub document_id: String,
+    /// Always true: nothing was saved, and nothing is approved.
+    pub draft: bool,
+    /// A unified diff from the approved text to the draft, for a person to apply.
+    pub diff: String,
 }

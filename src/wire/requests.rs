@@ -19,11 +19,35 @@ pub struct SearchArguments {
 pub struct ReadArguments {
     /// An id from a search result.
     #[schemars(with = "String")]
+    #[serde(alias = "document_id", alias = "topic_id")]
     pub article_id: ClientText,
     /// To read on in a long text: the `next_offset` of the last reply.
     #[serde(default, deserialize_with = "whole_number")]
     #[schemars(with = "i64")]
     pub offset: Option<i64>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct EditArguments {
+    /// The id of the document to edit.
+    #[schemars(with = "String")]
+    pub document_id: ClientText,
+    /// The text to replace. It must occur exactly once, with the same spaces.
+    #[schemars(with = "String")]
+    pub old_str: ClientText,
+    /// The text to put in its place.
+    #[schemars(with = "String")]
+    pub new_str: ClientText,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct CreateArguments {
+    /// An id that no document has.
+    #[schemars(with = "String")]
+    pub document_id: ClientText,
+    /// The whole text.
+    #[schemars(with = "String")]
+    pub content: ClientText,
 }
 
 /// What a client typed. It has no `Display`, `Debug` or `Serialize`, so it cannot be logged.

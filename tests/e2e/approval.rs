@@ -25,6 +25,9 @@ fn every_approval_field_has_a_veto() {
         "expires: 31 janvier 2020",
         "publishDate: 2999-01-01T00:00:00+01:00",
         "date: 2999-01-01",
+        "date: 01/02/2999",
+        "publishDate:\ndate: 2999-01-02 10:00 CET",
+        "Validé (oui/non): non",
         "audience: staff",
         "status: approved\ndraft: true",
         "draft: true\ndraft: false",
@@ -32,6 +35,8 @@ fn every_approval_field_has_a_veto() {
     let faulty = [
         "status: aproved",
         "status:",
+        "params: { status: draft }",
+        "Validation juridique: non",
         "draft: maybe",
         "published:",
         "expires: soon",
@@ -45,13 +50,19 @@ fn every_approval_field_has_a_veto() {
         }
     }
     site.write("data/_drafts/post.md", page("title: Post"));
+    site.write("data/_posts/2999-01-01-launch.md", page("title: Launch"));
+    site.write("data/hugo.md", "{\"title\": \"T\", \"draft\": true}\nText.");
+    site.write(
+        "data/all.json",
+        json!({ "status": "draft", "articles": [article("a", "T", "Text.")] }).to_string(),
+    );
     let (ids, problems) = site.check();
     assert_eq!(ids, json!((0..served.len()).map(|at| format!("served{at}")).collect::<Vec<_>>()));
     for (level, count) in [("withheld", withheld.len()), ("fault", faulty.len())] {
         (0..count).for_each(|at| assert_has(&problems, &[&format!("{level}: {level}{at}.md:")]));
     }
     let ids = site.set("data.audiences = ['staff']\ndata.date_order = 'day-first'").check().0;
-    assert_eq!(ids, json!(["served5", "withheld8"]));
+    assert_eq!(ids, json!(["served5", "withheld11"]));
 }
 
 #[test]
@@ -92,4 +103,15 @@ fn expiry_and_publication_take_effect_in_a_running_server() {
     assert!(jiff::Timestamp::now().as_second() >= soon.as_second());
     assert_eq!(session.get("old")["status"], "not_found");
     assert!(site.events("catalog").iter().skip(1).all(|event| event["articles"] == 13));
+}
+
+#[test]
+fn a_misspelt_approval_column_serves_nothing() {
+    let site = Site::of(&[("faq.csv", "Question,Answer,Feu\nA,Text,oui\nB,Text,non")])
+        .set("data.columns.published = 'feu'");
+    assert_eq!(site.check().0, json!(["faq/a"]));
+    assert_has(
+        &site.set("data.columns.published = 'fue'").refusal(),
+        &["no file has the approval column"],
+    );
 }

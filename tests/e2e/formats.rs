@@ -148,3 +148,38 @@ fn only_the_extra_fields_that_the_policy_names_are_served_and_they_can_be_the_bo
     assert!(session.search("zorglub").is_empty() && !page.to_string().contains("zorglub"));
     assert_has(&site.check().1, &["names them: owner\n"]);
 }
+
+#[test]
+fn prose_about_markup_is_prose() {
+    for kept in [
+        "Add a <script> tag.\n\n```html\n<script src=\"x\"></script>\n```\n\nThen save.",
+        "A comment opens with <!-- in HTML.\n\nThen save.",
+        "import your contacts from Gmail if you don't have a file.",
+    ] {
+        assert_eq!(only("p.md", format!("# T\n\n{kept}"))["body"], kept);
+    }
+    assert_eq!(
+        only("p.csv", "Title,Description,Status\nT,Use <your name> & a<b,published")["body"],
+        "Use <your name> & a<b"
+    );
+    assert_eq!(
+        only("p.md", "---\nkeywords: \"a,\nb\"\n---\n# T\n\n{% raw %}{% x %}{% endraw %}")["body"],
+        "{% x %}"
+    );
+}
+
+#[test]
+fn each_generators_way_of_hiding_is_known() {
+    for (name, page) in [
+        ("p.md", "!!! note\n\n    Shown <!-- SECRET --><span hidden>SECRET</span>"),
+        ("p.md", "Shown {# SECRET #}{{< comment >}}SECRET{{< /comment >}}\n\n[note]: # (SECRET)"),
+        (
+            "p.mdx",
+            "export const A = () => {\n\n  return 'SECRET';\n};\n\n<Dialog>Shown</Dialog><i style={{display: \"none\"}}>SECRET</i>",
+        ),
+        ("p.html", "<p class='hidden md:block'>Shown<p class=hidden>SECRET"),
+    ] {
+        let body = only(name, page)["body"].to_string();
+        assert!(body.contains("Shown") && !body.contains("SECRET"), "{body}");
+    }
+}

@@ -39,6 +39,25 @@ impl Site {
         site
     }
 
+    /// A copy of one of the examples, logging to a file.
+    pub fn example(name: &str) -> Self {
+        let (site, example) =
+            (Self::empty(), Path::new(env!("CARGO_MANIFEST_DIR")).join("examples").join(name));
+        for file in example.join("data").read_dir().unwrap().map(Result::unwrap) {
+            site.write(
+                &format!("data/{}", file.file_name().display()),
+                fs::read(file.path()).unwrap(),
+            );
+        }
+        site.write("policy.toml", fs::read(example.join("policy.toml")).unwrap());
+        site.set("log.sink = 'file'\nlog.path = 'logs/calls.log'")
+    }
+
+    /// With every resource and prompt allowed.
+    pub fn open(self) -> Self {
+        self.set("resources.allow = ['catalog', 'article', 'stats']\nprompts.allow = ['answer', 'format']")
+    }
+
     pub fn of(files: &[(&str, &str)]) -> Self {
         let site = Self::empty();
         files.iter().for_each(|(name, content)| site.write(&format!("data/{name}"), content));
@@ -218,6 +237,10 @@ impl Session {
 
     pub fn get(&mut self, id: &str) -> Value {
         self.call("get_article", json!({ "article_id": id }))["structuredContent"].take()
+    }
+
+    pub fn resource(&mut self, uri: &str) -> Value {
+        self.request("resources/read", json!({ "uri": uri }))
     }
 
     /// A field of the server's /proc status, as its first word.

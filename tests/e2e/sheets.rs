@@ -19,7 +19,9 @@ fn workbook(tabs: &[(&str, &str, Vec<String>)]) -> Vec<u8> {
         let rows: String = rows.iter().map(|cells| format!("<row>{cells}</row>")).collect();
         part(
             &format!("xl/worksheets/s{at}.xml"),
-            format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"),
+            format!(
+                "<worksheet><sheetData>{rows}</sheetData><mergeCells><mergeCell ref='C4:C5'/></mergeCells></worksheet>"
+            ),
         );
     }
     part(
@@ -49,6 +51,8 @@ fn a_workbook_is_read_as_it_shows() {
         header.clone(),
         texts(&["Quel taux ?"]) + r#"<c s="2"><v>0.2</v></c><c s="1"><v>73050</v></c>"#,
         texts(&["Périmée", "Texte"]) + r#"<c s="1"><v>43831</v></c>"#,
+        texts(&["Périmée aussi", "Texte"]),
+        texts(&["Calculée", "Texte"]) + "<c><f>DATE(2020,1,1)</f></c>",
         texts(&["Cassée"]) + r#"<c t="e"><v>#REF!</v></c>"#,
     ];
     let hidden = vec![header, texts(&["Interne", "Texte"])];
@@ -61,7 +65,7 @@ fn a_workbook_is_read_as_it_shows() {
         &problems,
         &[
             "expired at 2020-01-01",
-            "faq.xlsx:5: sheet \"FAQ\"",
+            "faq.xlsx:7: sheet \"FAQ\"",
             "\"Notes\" is hidden",
             "fault: old.xlsx",
         ],

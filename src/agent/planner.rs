@@ -1,0 +1,103 @@
+//! A model proposes the next calls, and code decides which are made.
+
+use super::client::Client;
+use super::llm::{Llm, Proposal};
+use crate::wire::{Hit, name_of};
+use anyhow::Result;
+use serde_json::json;
+
+const MAX_ROUNDS: usize = 2;
+/// The user's own search is one of them.
+const MAX_SEARCHES: usize = 4;
+const MAX_QUERY_CHARS: usize = 200;
+
+#[derive(Default)]
+pub struct Found {
+    /// Those of the user's own words, unless a rewritten query was grounded.
+    pub hits: Vec<Hit>,
+    pub searches: usize,
+    pub rewritten_query: Option<String>,
+    pub plan_rejected: Option<&'static str>,
+}
+
+impl Found {
+    pub fn is_grounded(&self) -> bool {
+        self.hits.first().is_some_and(|hit| hit.grounded)
+    }
+
+    pub async fn try_query(
+        &mut self,
+        client: &Client,
+        query: String,
+        fits: impl Fn(&Hit) -> bool,
+    ) -> Result<()> {
+        self.searches += 1;
+        let hits = client.search(&query).await?;
+        if hits.first().is_some_and(|hit| hit.grounded && fits(hit)) {
+            (self.hits, self.rewritten_query) = (hits, Some(query));
+        }
+        Ok(())
+    }
+}
+
+/// The model sees no article and no ungrounded hit, so it cannot be steered by one or pick one.
+pub async fn plan(
+    llm: &Llm,
+    client: &Client,
+    question: &str,
+    earlier: &[String],
+    found: &mut Found,
+) -> Result<()> {
+    let [search, read] = [client.names.search, client.names.read].map(name_of);
+    let tools: Vec<_> =
+        client.tools.iter().filter(|tool| tool.name == search || tool.name == read).collect();
+    let mut tried = vec![question.to_owned()];
+    for _ in 0..MAX_ROUNDS {
+        let grounded = found.hits.first().filter(|hit| hit.grounded).map(|hit| hit.id.clone());
+        let state = json!({ "earlier_questions": earlier, "question": question, "searched": tried, "grounded_id": grounded });
+        client.narrate("asking the model for the next call");
+        let proposals = llm.plan(&state, &tools).await?;
+        if proposals.is_empty() {
+            found.plan_rejected = Some("the model proposed no usable call");
+        }
+        let searches = found.searches;
+        for Proposal { tool, arguments } in proposals {
+            let query = arguments["query"]
+                .as_str()
+                .map(str::trim)
+                .filter(|query| (1..=MAX_QUERY_CHARS).contains(&query.chars().count()));
+            let rejection = match query {
+                _ if tool == read
+                    && grounded.as_deref().is_some_and(|id| arguments[client.names.id] == id) =>
+                {
+                    continue;
+                }
+                _ if tool == read => {
+                    "the model asked to read an article that the server has not grounded"
+                }
+                _ if tool != search => "the model asked for a tool that it may not use",
+                None => "the model's query was missing or too long",
+                Some(query) if found.is_grounded() || tried.iter().any(|done| done == query) => {
+                    continue;
+                }
+                Some(_) if found.searches >= MAX_SEARCHES => "the model asked for too many calls",
+                Some(query) => {
+                    tried.push(query.to_owned());
+                    // An id as the query would be a read by another name.
+                    found
+                        .try_query(client, query.to_owned(), |hit| {
+                            !hit.id.eq_ignore_ascii_case(query)
+                        })
+                        .await?;
+                    continue;
+                }
+            };
+            client.narrate(rejection);
+            found.plan_rejected = Some(rejection);
+        }
+        if found.is_grounded() || found.searches == searches || found.searches >= MAX_SEARCHES {
+            break;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,49 @@
+//! The agent's HTTP client. The server's executable links none of this.
+
+use anyhow::{Context, Result};
+use reqwest::Url;
+
+/// Reads a URL flag. A password in it would show in the process list.
+pub fn url(text: &str) -> Result<Url, &'static str> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    match url.ok_or("expected a URL that starts with http:// or https://")? {
+        url if url.username().is_empty() && url.password().is_none() => Ok(url),
+        _ => Err("keys and tokens come from the environment, never from a URL"),
+    }
+}
+
+pub fn is_loopback(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse().is_ok_and(|address: std::net::IpAddr| address.is_loopback())
+}
+
+/// It follows no redirect, so a key goes to the host that was named and to no other.
+pub fn client(url: &Url) -> Result<reqwest::Client> {
+    #[allow(
+        deprecated,
+        reason = "ring has no post-quantum key exchange, but builds with a C compiler alone"
+    )]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let mut client = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
+    if is_loopback(url) {
+        client = client.no_proxy();
+    }
+    if url.scheme() == "http" {
+        // So that a host with no certificate store can still use plain HTTP.
+        client = client.tls_certs_only([]);
+    }
+    client.build().context("cannot set up TLS; install the system's CA certificates")
+}
+
+/// A key or a token from the environment.
+pub fn secret(variable: &str) -> Result<Option<String>> {
+    let Some(value) = std::env::var_os(variable) else { return Ok(None) };
+    let value = value
+        .to_str()
+        .map(str::trim)
+        .filter(|value| value.bytes().all(|byte| byte.is_ascii_graphic()));
+    let value = value.with_context(|| {
+        format!("{variable} has a space or a character that no key has; set it again")
+    })?;
+    Ok((!value.is_empty()).then(|| value.to_owned()))
+}

@@ -1,0 +1,137 @@
+//! One set of operations, and the table of what each profile calls them.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Profile {
+    #[default]
+    Support,
+    Documents,
+    Topics,
+}
+
+#[derive(Clone, Copy, Deserialize, Eq, JsonSchema, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Tool {
+    CreateDocument,
+    EditDocument,
+    GetArticle,
+    GetTopicDetails,
+    ReadDocContents,
+    SearchArticles,
+    SearchDocs,
+    SearchTopics,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Operation {
+    Search,
+    Read,
+    /// As `Read`, with the body as plain text.
+    ReadText,
+    EditDraft,
+    CreateDraft,
+}
+
+#[derive(Clone, Copy, Deserialize, Eq, JsonSchema, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Resource {
+    Catalog,
+    Article,
+    Stats,
+}
+
+#[derive(Clone, Copy, Deserialize, Eq, JsonSchema, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Prompt {
+    Answer,
+    Format,
+}
+
+pub struct Names {
+    pub search: Tool,
+    pub read: Tool,
+    pub drafts: &'static [Tool],
+    /// What tools call an article's id.
+    pub id: &'static str,
+    pub catalog: &'static str,
+    pub catalog_has_titles: bool,
+    /// The start of an article's URI, and its template's variable.
+    pub article: (&'static str, &'static str),
+    pub stats: &'static str,
+}
+
+impl Profile {
+    pub const ALL: [Self; 3] = [Self::Support, Self::Documents, Self::Topics];
+
+    pub fn names(self) -> &'static Names {
+        match self {
+            Self::Support => &Names {
+                search: Tool::SearchArticles,
+                read: Tool::GetArticle,
+                drafts: &[],
+                id: "article_id",
+                catalog: "kb://catalog",
+                catalog_has_titles: true,
+                article: ("kb://articles/", "id"),
+                stats: "kb://stats",
+            },
+            Self::Documents => &Names {
+                search: Tool::SearchDocs,
+                read: Tool::ReadDocContents,
+                drafts: &[Tool::EditDocument, Tool::CreateDocument],
+                id: "document_id",
+                catalog: "docs://documents",
+                catalog_has_titles: false,
+                article: ("docs://documents/", "doc_id"),
+                stats: "stats://documents",
+            },
+            Self::Topics => &Names {
+                search: Tool::SearchTopics,
+                read: Tool::GetTopicDetails,
+                drafts: &[],
+                id: "topic_id",
+                catalog: "topics://catalog",
+                catalog_has_titles: true,
+                article: ("topics://", "id"),
+                stats: "topics://stats",
+            },
+        }
+    }
+}
+
+impl Tool {
+    pub fn operation(self) -> Operation {
+        match self {
+            Self::SearchArticles | Self::SearchDocs | Self::SearchTopics => Operation::Search,
+            Self::GetArticle | Self::GetTopicDetails => Operation::Read,
+            Self::ReadDocContents => Operation::ReadText,
+            Self::EditDocument => Operation::EditDraft,
+            Self::CreateDocument => Operation::CreateDraft,
+        }
+    }
+}
+
+impl Names {
+    pub fn tools(&self) -> impl Iterator<Item = Tool> {
+        [self.search, self.read].into_iter().chain(self.drafts.iter().copied())
+    }
+
+    pub fn article_template(&self) -> String {
+        format!("{}{{{}}}", self.article.0, self.article.1)
+    }
+
+    pub fn article_uri(&self, id: &str) -> String {
+        let uri = format!("{}{}", self.article.0, uri_encoded(id));
+        // The topic "stats" must not read as topics://stats.
+        if [self.catalog, self.stats].contains(&&*uri) { format!("{uri}?offset=0") } else { uri }
+    }
+}
+
+pub fn uri_encoded(text: &str) -> String {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
+    utf8_percent_encode(text, RESERVED).to_string()
+}
