@@ -32,7 +32,7 @@
       withPolicy = pkgs: unwrapped: pkgs.runCommand "supportkb-${manifest.version}"
         { nativeBuildInputs = [ pkgs.makeBinaryWrapper ]; inherit meta; } ''
         mkdir -p $out/bin $out/share/supportkb
-        cp -r ${self}/policy.toml ${self}/data $out/share/supportkb
+        cp -r ${self}/{policy.toml,policy.schema.json,data} $out/share/supportkb
         wrap() {
           makeWrapper ${unwrapped}/bin/$1 $out/bin/$1 \
             --set-default SUPPORTKB_POLICY $out/share/supportkb/policy.toml "''${@:2}"
@@ -40,6 +40,15 @@
         wrap supportkb
         wrap supportkb-server
         wrap supportkb-agent --add-flags "--server $out/bin/supportkb-server"
+
+        ${unwrapped}/bin/supportkb man-pages $out/share/man/man1
+        mkdir -p $out/share/{bash-completion/completions,zsh/site-functions,fish/vendor_completions.d}
+        for program in supportkb supportkb-server supportkb-agent; do
+          script() { ${unwrapped}/bin/supportkb completions $1 $program >$out/share/$2; }
+          script bash bash-completion/completions/$program
+          script zsh zsh/site-functions/_$program
+          script fish fish/vendor_completions.d/$program.fish
+        done
       '';
     in
     {
@@ -57,8 +66,12 @@
         answers = pkgs.runCommand "supportkb-answers" { } ''
           ${packages.default}/bin/supportkb-agent "mot de passe oublié" >$out
           grep -q '"article_id": "kb-001"' $out
+          test -s ${packages.default}/share/man/man1/supportkb-server.1
+          test -s ${packages.default}/share/zsh/site-functions/_supportkb-agent
         '';
       });
+
+      nixosModules.default = import ./deploy/module.nix self.packages;
 
       devShells = eachSystem (pkgs: _: {
         default = pkgs.mkShell { packages = [ pkgs.cargo pkgs.rustc pkgs.clippy pkgs.rustfmt ]; };

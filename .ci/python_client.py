@@ -66,7 +66,16 @@ async def resource(client: Client, uri: str) -> Any:
     return json.loads(content.text)
 
 
-async def main() -> None:
+async def over_http(url: str) -> None:
+    for mode in ("auto", "legacy"):
+        async with Client(url, mode=mode) as client:
+            read = await client.call_tool("read_doc_contents", {"document_id": "on-call"})
+            assert "fifteen minutes" in read.structured_content["result"]
+            assert (await resource(client, "stats://documents"))["documents"] == 3
+            print(f"HTTP, {client.protocol_version}: ok")
+
+
+async def over_stdio() -> None:
     profiles = {".": support, "examples/documents": documents, "examples/topics": topics}
     for mode in ("auto", "legacy"):
         for folder, drive in profiles.items():
@@ -75,4 +84,4 @@ async def main() -> None:
                 print(f"{drive.__name__} profile, {client.protocol_version}: ok")
 
 
-asyncio.run(main())
+asyncio.run(over_http(sys.argv[2]) if sys.argv[2:] else over_stdio())

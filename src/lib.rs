@@ -16,6 +16,7 @@ mod store;
 mod text;
 mod wire;
 
+use clap::CommandFactory;
 use std::process::ExitCode;
 
 /// Runs `supportkb-server`. Call it before any thread starts: it confines the process.
@@ -34,7 +35,10 @@ pub fn agent_main() -> ExitCode {
 
 /// Runs `supportkb`, the command for operators and auditors.
 pub fn ctl_main() -> ExitCode {
-    finish("supportkb", ctl::run())
+    let programs = || {
+        vec![ctl::Arguments::command(), server::Arguments::command(), agent::Arguments::command()]
+    };
+    finish("supportkb", ctl::run(programs))
 }
 
 fn finish(program: &str, result: anyhow::Result<ExitCode>) -> ExitCode {

@@ -1,26 +1,34 @@
 //! The MCP connection: discovery, and calls with a time limit, in whichever profile is served.
 
 use super::launch::Server;
+use super::web;
 use crate::text::terminal;
 use crate::wire::{
     Hit, Names, Operation, Origin, Profile, Prompt, ReadReply, SearchReply, TextPage, name_of,
 };
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use reqwest::Url;
 use rmcp::RoleClient;
 use rmcp::model::{
     self, ArgumentInfo, CallToolRequestParams, CallToolResult, CompleteRequestParams,
     GetPromptRequestParams, ProtocolVersion, ReadResourceRequestParams, Reference,
     ResourceContents,
 };
-use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RunningService, ServiceError};
+use rmcp::service::{
+    ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RunningService, ServiceError,
+};
+use rmcp::transport::StreamableHttpClientTransport;
+use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use std::path::Path;
 use std::time::Duration;
 
+const TOKEN_VARIABLE: &str = "SUPPORTKB_TOKEN";
+
 pub struct Client {
     connection: RunningService<RoleClient, ()>,
-    server: Server,
+    server: Option<Server>,
     patience: Duration,
     pub verbose: bool,
     /// What the server lists, sorted by name.
@@ -31,17 +39,43 @@ pub struct Client {
 impl Client {
     pub async fn start(program: Option<&Path>, policy: &Path, patience: Duration) -> Result<Self> {
         let (mut server, pipes) = Server::start(program, policy)?;
-        let lifecycle = ClientLifecycleMode::Auto {
-            preferred_versions: vec![ProtocolVersion::LATEST],
-            legacy_version: Some(ProtocolVersion::LATEST_WITH_INITIALIZE),
-        };
-        let Ok(connection) = within(patience, ().serve_with_lifecycle(pipes, lifecycle)).await?
+        let Ok(connection) = within(patience, ().serve_with_lifecycle(pipes, lifecycle())).await?
         else {
             match server.ended().await {
                 Some(status) => bail!("the server did not start ({status}); its message is above"),
                 None => bail!("the server does not speak MCP; check --server"),
             }
         };
+        Self::discover(connection, Some(server), patience).await
+    }
+
+    pub async fn connect(url: &Url, patience: Duration) -> Result<Self> {
+        let mut url = url.clone();
+        if url.path() == "/" {
+            url.set_path("/mcp");
+        }
+        let mut config = StreamableHttpClientTransportConfig::with_uri(url.as_str());
+        config.auth_header = web::secret(TOKEN_VARIABLE)?;
+        let transport = StreamableHttpClientTransport::with_client(web::client(&url)?, config);
+        let connection = within(patience, ().serve_with_lifecycle(transport, lifecycle())).await?.map_err(|error| {
+            let cause = match error {
+                ClientInitializeError::LegacyFallbackFailed { fallback, .. } => *fallback,
+                other => other,
+            };
+            let cause = match cause {
+                ClientInitializeError::TransportError { error, .. } => anyhow!(error.error).root_cause().to_string(),
+                other => other.to_string(),
+            };
+            anyhow!("cannot use the server at {url} ({}); check --url, the token in {TOKEN_VARIABLE}, and the server's http.hosts", terminal::one_line(&cause, 200))
+        })?;
+        Self::discover(connection, None, patience).await
+    }
+
+    async fn discover(
+        connection: RunningService<RoleClient, ()>,
+        server: Option<Server>,
+        patience: Duration,
+    ) -> Result<Self> {
         let mut tools = within(patience, connection.list_all_tools())
             .await?
             .context("cannot list the tools")?;
@@ -175,7 +209,16 @@ impl Client {
 
     pub async fn close(mut self) {
         let _ = within(self.patience, self.connection.cancel()).await;
-        self.server.ended().await;
+        if let Some(server) = &mut self.server {
+            server.ended().await;
+        }
+    }
+}
+
+fn lifecycle() -> ClientLifecycleMode {
+    ClientLifecycleMode::Auto {
+        preferred_versions: vec![ProtocolVersion::LATEST],
+        legacy_version: Some(ProtocolVersion::LATEST_WITH_INITIALIZE),
     }
 }
 

@@ -17,6 +17,7 @@ use crate::text::terminal;
 use answer::Agent;
 use anyhow::{Context, Result, bail};
 use clap::Parser;
+use client::Client;
 use render::Format;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -43,6 +44,9 @@ pub struct Arguments {
     /// Run `PROGRAM --policy FILE` as the server, in place of the built-in one.
     #[arg(long, value_name = "PROGRAM")]
     server: Option<PathBuf>,
+    /// Connect to a server over HTTP, in place of starting one. The token comes from SUPPORTKB_TOKEN.
+    #[arg(long, value_parser = web::url)]
+    url: Option<reqwest::Url>,
     /// How to print the answer. [default: json, or text in a chat]
     #[arg(long, value_enum)]
     format: Option<Format>,
@@ -93,8 +97,10 @@ async fn work(arguments: &Arguments) -> Result<()> {
     let patience = Duration::from_secs(arguments.timeout);
     let endpoint = arguments.llm_url.as_ref().zip(arguments.llm_model.as_ref());
     let llm = endpoint.map(|(url, model)| llm::Llm::new(url, model, patience)).transpose()?;
-    let mut client =
-        client::Client::start(arguments.server.as_deref(), &arguments.policy, patience).await?;
+    let mut client = match &arguments.url {
+        Some(url) => Client::connect(url, patience).await?,
+        None => Client::start(arguments.server.as_deref(), &arguments.policy, patience).await?,
+    };
     client.verbose = arguments.verbose;
     client.narrate(&format!("tools/list gave {} tools", client.tools.len()));
     let agent = Agent { client, llm, compose: arguments.compose };

@@ -2,9 +2,11 @@
 
 use super::redact::QueryTrace;
 use crate::catalog::{ArticleId, Problem};
+use crate::policy::ClientName;
 use crate::sandbox::Enforcement;
 use crate::wire::{Prompt, Reason, Resource, Tool};
 use serde::{Serialize, Serializer};
+use std::net::SocketAddr;
 
 #[derive(Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -26,7 +28,14 @@ pub enum Event {
     DataUnavailable {
         cause: &'static str,
     },
-    Call(Call),
+    Listening {
+        address: SocketAddr,
+    },
+    Call {
+        client: ClientName,
+        #[serde(flatten)]
+        call: Call,
+    },
     /// The sink works again, after refusing this many events and their calls.
     LogRecovered {
         lost_events: u64,

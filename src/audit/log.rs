@@ -69,13 +69,16 @@ impl Log {
     pub fn record(&self, event: &Event) -> Result<(), LogFailure> {
         let mut writer = self.0.lock();
         let written = writer.write(event);
-        let lost_events = writer.lost_events;
-        if written.is_err() {
-            writer.lost_events += 1;
-        } else if lost_events > 0 && writer.write(&Event::LogRecovered { lost_events }).is_ok() {
-            writer.lost_events = 0;
+        match written {
+            Ok(()) => drop(writer.recover()),
+            Err(_) => writer.lost_events += 1,
         }
         written
+    }
+
+    /// After a failure it tries the sink, since a server that is thought sick gets no call to try.
+    pub fn works(&self) -> bool {
+        self.0.lock().recover().is_ok()
     }
 
     /// For the panic hook, which may run while this very thread holds the lock.
@@ -87,6 +90,14 @@ impl Log {
 }
 
 impl Writer {
+    fn recover(&mut self) -> Result<(), LogFailure> {
+        if let lost_events @ 1.. = self.lost_events {
+            self.write(&Event::LogRecovered { lost_events })?;
+            self.lost_events = 0;
+        }
+        Ok(())
+    }
+
     fn write(&mut self, event: &Event) -> Result<(), LogFailure> {
         let stalled = || LogFailure("it has stopped taking events".to_owned());
         self.seq += 1;

@@ -4,6 +4,7 @@ mod event;
 mod log;
 mod redact;
 mod sink;
+pub mod summary;
 
 pub use event::{Call, Event, Known, Method, Outcome};
 pub use log::Log;

@@ -1,15 +1,16 @@
 //! The only way from a query to the log.
 
-use crate::policy::{Log, QueryLogging};
-use crate::text::{Language, Role, words};
+use crate::policy::{Log, Policy, QueryLogging};
+use crate::text::{self, Language, Role, words};
 use crate::wire::ClientText;
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use hmac::{Hmac, KeyInit, Mac};
 use serde::Serialize;
 use sha2::Sha256;
 use std::collections::BTreeSet;
 use unicode_normalization::UnicodeNormalization;
 
+const MIN_KEY_BYTES: usize = 16;
 const MAX_KEYWORDS: usize = 5;
 /// Long enough for a subject to be recognised, too short for most secrets.
 const MAX_KEYWORD_CHARS: usize = 12;
@@ -40,9 +41,20 @@ pub struct Redactor {
 }
 
 impl Redactor {
-    pub fn new() -> Result<Self> {
-        let mut key = [0; 32];
+    /// It reads the policy's key file, so it comes before confining.
+    pub fn new(policy: &Policy) -> Result<Self> {
+        let mut key = vec![0; 32];
         getrandom::fill(&mut key).map_err(|error| anyhow!("no random numbers: {error}"))?;
+        if let Some(file) = policy.key_file() {
+            let remedy = || {
+                format!(
+                    "log.key_file {} is unusable; write one with `openssl rand -hex 32`",
+                    file.display()
+                )
+            };
+            key = text::read_bounded(&file, 1).with_context(remedy)?.trim_ascii().to_vec();
+            ensure!(key.len() >= MIN_KEY_BYTES, "{}: it is under {MIN_KEY_BYTES} bytes", remedy());
+        }
         Ok(Self { fingerprint: Hmac::new_from_slice(&key)? })
     }
 

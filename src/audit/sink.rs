@@ -31,8 +31,9 @@ pub enum Sink {
 
 impl Sink {
     pub fn open(policy: &Policy) -> Result<Self> {
-        match (policy.log.sink, &policy.log.path) {
-            (policy::Sink::File, Some(path)) => {
+        match &policy.log.path {
+            _ if Self::socket(policy).is_some() => Self::journal(),
+            Some(path) if policy.log.sink == policy::Sink::File => {
                 let path = policy.resolve(path);
                 let file = open_private(&path).with_context(|| {
                     format!(
@@ -42,8 +43,6 @@ impl Sink {
                 })?;
                 Ok(Self::File { file, torn: false })
             }
-            (policy::Sink::Journald, _) => Self::journal(),
-            (policy::Sink::Auto, _) if Path::new(JOURNAL_SOCKET).exists() => Self::journal(),
             _ => Ok(Self::Stderr),
         }
     }
@@ -58,8 +57,11 @@ impl Sink {
     }
 
     /// The socket that the sandbox must leave reachable.
-    pub fn socket(&self) -> Option<&'static Path> {
-        matches!(self, Self::Journal { .. }).then(|| Path::new(JOURNAL_SOCKET))
+    pub fn socket(policy: &Policy) -> Option<&'static Path> {
+        let socket = Path::new(JOURNAL_SOCKET);
+        let uses_journal = policy.log.sink == policy::Sink::Journald
+            || (policy.log.sink == policy::Sink::Auto && socket.exists());
+        uses_journal.then_some(socket)
     }
 
     pub(super) fn write(&mut self, event: &Value) -> io::Result<()> {

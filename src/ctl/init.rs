@@ -26,11 +26,13 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     );
     // Samples must never be served among a team's own articles.
     let samples = !data.read_dir().is_ok_and(|mut files| files.next().is_some());
+    let schema = super::policy::schema()?;
     let write = || -> std::io::Result<()> {
         std::fs::create_dir_all(&data)?;
         if samples {
             DATA.extract(&data)?;
         }
+        std::fs::write(policy.with_extension("schema.json"), &schema)?;
         std::fs::write(&policy, POLICY)
     };
     write().with_context(|| {

@@ -6,7 +6,13 @@ mod eval;
 mod fit;
 mod host_config;
 mod init;
+mod manuals;
 mod open;
+mod policy;
+mod policy_diff;
+mod policy_explain;
+mod probe;
+mod report;
 mod search;
 
 use anyhow::Result;
@@ -57,9 +63,27 @@ enum Command {
     Fit(fit::Arguments),
     /// Print the snippet that adds this server to an MCP host.
     HostConfig(host_config::Arguments),
+    /// Explain the policy, compare two, or print the schema.
+    #[command(subcommand)]
+    Policy(policy::Command),
+    /// Try forbidden things in the server's sandbox, on this host.
+    Probe(probe::Arguments),
+    /// Sum up the log.
+    Report(report::Arguments),
+    /// Print a shell's completion script.
+    Completions {
+        shell: clap_complete::Shell,
+        /// Or supportkb-server, or supportkb-agent.
+        #[arg(default_value = "supportkb")]
+        program: String,
+    },
+    /// Write the man pages of all three programs.
+    #[command(hide = true)]
+    ManPages { folder: PathBuf },
 }
 
-pub fn run() -> Result<ExitCode> {
+/// `programs` gives the arguments of all three, for completions and man pages.
+pub fn run(programs: fn() -> Vec<clap::Command>) -> Result<ExitCode> {
     let Arguments { command, common } = Arguments::parse();
     match command {
         Command::Init(arguments) => init::run(&arguments, &common),
@@ -68,6 +92,13 @@ pub fn run() -> Result<ExitCode> {
         Command::Eval(arguments) => eval::run(&arguments, &common),
         Command::Calibrate(arguments) => calibrate::run(&arguments, &common),
         Command::Fit(arguments) => fit::run(&arguments, &common),
+        Command::Policy(command) => policy::run(&command, &common),
+        Command::Probe(arguments) => probe::run(&arguments, &common),
+        Command::Report(arguments) => report::run(&arguments, &common),
+        Command::Completions { shell, program } => {
+            manuals::completions(shell, &program, programs())
+        }
+        Command::ManPages { folder } => manuals::man_pages(&folder, programs()),
         Command::HostConfig(arguments) => host_config::run(&arguments, &common),
     }
 }

@@ -33,7 +33,9 @@ pub fn library_in(policy: Arc<Policy>, confined: &Confined) -> Result<Library> {
             "warning: {count} faulty articles or files are withheld; `supportkb check` lists them"
         ));
     }
-    Library::new(policy, contents.articles, &mut Segments::default())
+    let mut segments = Segments::default();
+    Library::index(&policy, &contents.articles, &mut segments)?;
+    Library::new(policy, contents.articles, &segments)
 }
 
 /// Warns of each question that no server could get right.

@@ -1,5 +1,6 @@
 //! Every key of `policy.toml`, with its range and its default.
 
+use super::clients::{Client, Http};
 use super::values::{Encoding, Pattern, Score, Stemmed, Synonyms, Within};
 use crate::catalog::{DateOrder, Field, Settings};
 use crate::sandbox;
@@ -30,6 +31,11 @@ pub struct Keys {
     pub log: Log,
     #[serde(default)]
     pub sandbox: Sandbox,
+    #[serde(default)]
+    pub http: Http,
+    /// Who may call over HTTP.
+    #[serde(default)]
+    pub clients: Vec<Client>,
 }
 
 #[derive(Deserialize, JsonSchema, Serialize)]
@@ -56,7 +62,7 @@ pub struct Data {
     pub date_order: Option<DateOrder>,
 }
 
-fn public() -> Vec<String> {
+pub(super) fn public() -> Vec<String> {
     vec!["public".to_owned()]
 }
 
@@ -169,6 +175,8 @@ pub struct Log {
     pub path: Option<PathBuf>,
     /// What an event keeps of a query. No setting keeps it as typed.
     pub query: QueryLogging,
+    /// A secret that makes fingerprints match across restarts. Without it, each run has its own.
+    pub key_file: Option<PathBuf>,
     /// What these match is removed from a query before anything is derived from it.
     pub redact: Vec<Redaction>,
 }

@@ -14,8 +14,8 @@ pub struct Policy {
     digest: String,
 }
 
-/// A rule between keys that is broken: the table and key to blame, and the remedy.
-type Conflict = (&'static str, &'static str, String);
+/// A rule between keys that is broken: the table, the key or the entry to blame, and the remedy.
+type Conflict = (&'static str, String, String);
 
 impl Policy {
     pub fn load(file: &Path) -> Result<Self> {
@@ -35,12 +35,14 @@ impl Policy {
         let policy = Self { keys, file: std::path::absolute(file)?, digest: text::sha256(&bytes) };
         let table = DeTable::parse(&source).with_context(|| name.to_string())?;
         let offset = |section: &str, key: &str| {
-            let value = table.get_ref().get(section)?.get_ref().get(key)?;
+            let section = table.get_ref().get(section)?.get_ref();
+            let value =
+                key.parse::<usize>().map_or_else(|_| section.get(key), |at| section.get(at))?;
             Some(value.span().start)
         };
         match policy.conflict(offset("limits", "default_results").is_some()) {
             Some((section, key, remedy)) => {
-                Err(fault(file, &source, offset(section, key).unwrap_or(0), &remedy))
+                Err(fault(file, &source, offset(section, &key).unwrap_or(0), &remedy))
             }
             None => Ok(policy),
         }
@@ -64,9 +66,29 @@ impl Policy {
         self.resolve(&self.data.dir)
     }
 
+    /// systemd hands a service its secrets in a folder whose name only the service knows.
+    pub fn key_file(&self) -> Option<PathBuf> {
+        let path = self.log.key_file.as_ref()?;
+        Some(
+            match (
+                path.strip_prefix("$CREDENTIALS_DIRECTORY"),
+                std::env::var_os("CREDENTIALS_DIRECTORY"),
+            ) {
+                (Ok(name), Some(folder)) => Path::new(&folder).join(name),
+                _ => self.resolve(path),
+            },
+        )
+    }
+
+    /// What a request without a token sees. Beside named clients, that is the public alone.
+    pub fn anonymous_audiences(&self) -> Vec<String> {
+        if self.clients.is_empty() { self.data.audiences.clone() } else { super::keys::public() }
+    }
+
     fn conflict(&self, sets_default_results: bool) -> Option<Conflict> {
         let (limits, search, log) = (&self.limits, &self.search, &self.log);
-        let blame = |section, key, remedy: &str| Some((section, key, remedy.to_owned()));
+        let blame =
+            |section, key: &str, remedy: &str| Some((section, key.to_owned(), remedy.to_owned()));
         if self.data.dir.as_os_str().is_empty() {
             return blame("data", "dir", "data.dir is empty; name the folder of the articles");
         }
@@ -93,6 +115,39 @@ impl Policy {
         {
             let remedy = "listed_score is over grounded_score; lower it to grounded_score or less";
             return blame("search", "listed_score", remedy);
+        }
+        for (at, client) in self.clients.iter().enumerate() {
+            let mut earlier = self.clients[..at].iter();
+            if earlier
+                .any(|other| other.name == client.name || other.token_sha256 == client.token_sha256)
+            {
+                return blame(
+                    "clients",
+                    &at.to_string(),
+                    "an earlier client has this name or this token; give each its own",
+                );
+            }
+            if let Some(audience) =
+                client.audiences.iter().find(|audience| !self.data.audiences.contains(audience))
+            {
+                return blame(
+                    "clients",
+                    &at.to_string(),
+                    &format!(
+                        "this client's audience \"{audience}\" is not in data.audiences; add it there, or set the client's audiences"
+                    ),
+                );
+            }
+        }
+        if self.http.hosts.is_empty() {
+            return blame("http", "hosts", "http.hosts is empty; name the host that clients use");
+        }
+        if self.key_file().is_some_and(|key| self.is_in_data(&key)) {
+            return blame(
+                "log",
+                "key_file",
+                "the key would be served as data; move it out of data.dir",
+            );
         }
         match (&log.path, log.sink) {
             (None, Sink::File) => {

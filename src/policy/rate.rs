@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Instant;
 
 pub struct Rate {
-    per_minute: usize,
+    pub per_minute: usize,
     start: Instant,
     /// Admitted calls by second since `start`, oldest first.
     seconds: VecDeque<(u64, usize)>,

@@ -15,6 +15,12 @@ impl<const MIN: usize, const MAX: usize> Within<MIN, MAX> {
     }
 }
 
+impl<const MIN: usize, const MAX: usize> std::fmt::Display for Within<MIN, MAX> {
+    fn fmt(&self, output: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(output)
+    }
+}
+
 impl<'de, const MIN: usize, const MAX: usize> Deserialize<'de> for Within<MIN, MAX> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         match toml::Value::deserialize(input)?.as_integer().map(usize::try_from) {

@@ -1,11 +1,11 @@
 //! Confinement: Landlock for paths, then a seccomp allow-list for everything else.
 //! This module imports no other, and is the only one with `unsafe`.
 
+mod attempts;
 mod paths;
+pub mod probe;
 mod process;
 mod syscalls;
-#[cfg(test)]
-mod tests;
 
 pub use process::close_inherited_files;
 
@@ -32,16 +32,18 @@ pub enum Mode {
 #[derive(Default)]
 pub struct Grants<'a> {
     pub journal: Option<&'a Path>,
+    /// Accept and serve connections on a listener that is already open.
+    pub http: bool,
 }
 
 /// What the kernel reported. It opens the log.
-#[derive(Clone, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Enforcement {
     pub mode: Mode,
     pub landlock: bool,
     pub landlock_abi: u32,
     pub seccomp: bool,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub not_enforced: Vec<String>,
 }
 

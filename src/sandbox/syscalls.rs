@@ -27,6 +27,13 @@ const ALWAYS: &[c_long] = &[
     SYS_clock_gettime, SYS_clock_nanosleep, SYS_nanosleep, SYS_getrandom,
 ];
 
+/// Wait for connections, accept them and end them. No call here makes a socket or connects one.
+#[rustfmt::skip]
+const HTTP: &[c_long] = &[
+    SYS_accept4, SYS_recvfrom, SYS_shutdown, SYS_epoll_ctl, SYS_epoll_pwait,
+    #[cfg(target_arch = "x86_64")] SYS_epoll_wait,
+];
+
 /// Older spellings of calls above, which glibc still uses where they exist.
 #[cfg(target_arch = "x86_64")]
 const LEGACY: &[c_long] = &[SYS_readlink, SYS_stat, SYS_lstat];
@@ -50,9 +57,12 @@ pub fn restrict(grants: &Grants<'_>) -> Result<()> {
     allowed.insert(SYS_fcntl, vec![equals(1, F_GETFD)?, equals(1, F_GETFL)?]);
     // Abort, by a signal to this process alone.
     allowed.insert(SYS_tgkill, vec![equals(0, std::process::id().cast_signed())?]);
-    if grants.journal.is_some() {
-        // On the socket opened beforehand: no new one can be made.
-        allowed.insert(SYS_sendto, Vec::new());
+    if grants.http {
+        allowed.extend(HTTP.iter().map(|call| (*call, Vec::new())));
+    }
+    if grants.http || grants.journal.is_some() {
+        // On sockets opened beforehand or accepted. With this flag, a send would be a connect.
+        allowed.insert(SYS_sendto, vec![bits(3, MSG_FASTOPEN, 0)?]);
     }
 
     // ENOSYS, unlike a kill, lets a newer glibc fall back from a call that is not listed.

@@ -37,8 +37,11 @@ impl ServerHandler for Handler {
     }
 
     async fn list_tools(&self, _: Paging, _: Context) -> Reply<ListToolsResult> {
-        Ok(ListToolsResult::with_all_items(listing::tools(self.caller.policy()))
-            .with_cache_scope(CacheScope::Private))
+        Ok(ListToolsResult::with_all_items(listing::tools(
+            self.caller.policy(),
+            self.caller.has_connection(),
+        ))
+        .with_cache_scope(CacheScope::Private))
     }
 
     async fn call_tool(

@@ -62,8 +62,10 @@ pub fn prompts(policy: &Policy) -> Vec<model::Prompt> {
     policy.prompts.allow.iter().map(describe).collect()
 }
 
-pub fn tools(policy: &Policy) -> Vec<model::Tool> {
-    policy.tools.allow.iter().map(|tool| describe(*tool, policy)).collect()
+pub fn tools(policy: &Policy, with_drafts: bool) -> Vec<model::Tool> {
+    let usable =
+        policy.tools.allow.iter().filter(|tool| with_drafts || !tool.operation().is_draft());
+    usable.map(|tool| describe(*tool, policy)).collect()
 }
 
 fn describe(tool: Tool, policy: &Policy) -> model::Tool {
@@ -108,7 +110,7 @@ fn describe(tool: Tool, policy: &Policy) -> model::Tool {
         properties.shift_insert(0, own_name.to_owned(), id);
         input["required"] = vec![own_name].into();
     }
-    let reads = !matches!(operation, Operation::EditDraft | Operation::CreateDraft);
+    let reads = !operation.is_draft();
     let hints = ToolAnnotations::new()
         .read_only(reads)
         .destructive(false)

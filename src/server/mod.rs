@@ -1,6 +1,8 @@
 //! The server: the order of its start, and MCP on top of the service.
 
+mod gate;
 mod handler;
+mod http;
 mod listing;
 mod stdio;
 mod subscriptions;
@@ -9,6 +11,7 @@ use crate::audit::{Event, Log, Redactor, Sink};
 use crate::policy::Policy;
 use crate::sandbox::{self, Grants};
 use crate::service::{Live, Service};
+use crate::text::terminal;
 use anyhow::Result;
 use clap::Parser;
 use std::ffi::OsString;
@@ -16,24 +19,33 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-/// Confines itself to reading the policy's data folder, then serves its articles over MCP on stdio.
+/// Confines itself to reading the policy's data folder, then serves its articles over MCP.
 #[derive(Parser)]
 #[command(name = "supportkb-server", version, args_override_self = true)]
 pub struct Arguments {
     /// The policy file.
     #[arg(long, value_name = "FILE", env = "SUPPORTKB_POLICY", default_value = "./policy.toml")]
     policy: PathBuf,
+    /// Serve Streamable HTTP at /mcp in place of stdio: an address such as 127.0.0.1:8700, or
+    /// `systemd`. A socket that systemd passes is used in either case.
+    #[arg(long, value_name = "ADDR")]
+    http: Option<String>,
 }
 
 /// In this order, on one thread, so that a file or a request only ever meets a confined process.
 pub fn run(arguments: impl Iterator<Item = OsString>) -> Result<ExitCode> {
     let arguments = Arguments::parse_from(arguments);
     let policy = Arc::new(Policy::load(&arguments.policy)?);
-    sandbox::close_inherited_files();
-    let sink = Sink::open(&policy)?;
-    let grants = Grants { journal: sink.socket() };
+    let inherited = sandbox::close_inherited_files(arguments.http.is_some());
+    let (redactor, sink) = (Redactor::new(&policy)?, Sink::open(&policy)?);
+    let listener = arguments
+        .http
+        .map(|address| http::Listener::open(&address, inherited, &policy))
+        .transpose()?;
+    let grants = Grants { journal: Sink::socket(&policy), http: listener.is_some() };
     let confined = sandbox::enter(&policy.data_dir(), policy.sandbox.mode, &grants)?;
 
+    let logs_to_stderr = matches!(sink, Sink::Stderr);
     let log = Arc::new(Log::start(sink, &confined)?);
     log_panics_without_their_message(log.clone());
     log.record(&Event::Start {
@@ -41,11 +53,19 @@ pub fn run(arguments: impl Iterator<Item = OsString>) -> Result<ExitCode> {
         policy_digest: policy.digest().to_owned(),
         sandbox: confined.enforcement().clone(),
     })?;
-
     let live = Live::start(policy.clone(), &confined, log.clone())?;
-    let service = Arc::new(Service::new(policy, live, log.clone(), Redactor::new()?));
+    let service = Arc::new(Service::new(policy, live, log.clone(), redactor));
 
-    stdio::serve(service, &confined)?;
+    match listener {
+        Some(listener) => {
+            log.record(&Event::Listening { address: listener.address })?;
+            if !logs_to_stderr {
+                terminal::note(&format!("Listening on http://{}/mcp", listener.address));
+            }
+            listener.serve(service, &confined)?;
+        }
+        None => stdio::serve(service, &confined)?,
+    }
     // Every call was logged or refused, so a log that fails now has lost none.
     let _ = log.record(&Event::Stop);
     Ok(ExitCode::SUCCESS)

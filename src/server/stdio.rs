@@ -2,7 +2,8 @@
 //! written, so a flood or a slow reader waits in the pipe and not in memory, and no reply is lost.
 
 use super::handler::{Handler, is_logged, protocol_error};
-use crate::audit::{Call, Method};
+use crate::audit::Method;
+use crate::policy::ClientName;
 use crate::sandbox::Confined;
 use crate::service::{Caller, Refusal, Service};
 use crate::wire::Reason;
@@ -129,7 +130,7 @@ impl Transport<RoleServer> for Stdio {
         let request = self.pending.take_if(|(id, _)| Some(&*id) == answered);
         if unlogged {
             let method = request.map_or(Method::UNKNOWN, |(_, method)| method);
-            self.service.record_refusal(Call::new(method), Reason::ProtocolError);
+            self.service.record_refusal(ClientName::local(), method, Reason::ProtocolError);
         }
         std::future::ready(self.write(&message))
     }
@@ -153,7 +154,11 @@ impl Transport<RoleServer> for Stdio {
                     return Some(message);
                 }
                 Err(refusal) => {
-                    self.service.record_refusal(Call::new(Method::UNKNOWN), refusal.reason);
+                    self.service.record_refusal(
+                        ClientName::local(),
+                        Method::UNKNOWN,
+                        refusal.reason,
+                    );
                     let reply = json!({ "jsonrpc": "2.0", "id": leading_id(&line.bytes), "error": protocol_error(refusal) });
                     self.write(&reply).ok()?;
                 }

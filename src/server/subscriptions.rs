@@ -37,7 +37,7 @@ impl Subscriptions {
     }
 
     pub fn notify_connection(self: &Arc<Self>, peer: Peer<RoleServer>) {
-        if self.caller.policy().resources.allow.is_empty() {
+        if self.caller.policy().resources.allow.is_empty() || !self.caller.has_connection() {
             return;
         }
         let (this, mut live) = (self.clone(), self.caller.service.live.clone());

@@ -4,6 +4,7 @@ use super::{Caller, Library, Refusal, fit};
 use crate::audit::{Call, Outcome};
 use crate::catalog::{Article, MAX_ID_BYTES};
 use crate::wire::{CreateArguments, DraftReply, EditArguments, Reason};
+use parking_lot::{Mutex, MutexGuard};
 use similar::TextDiff;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -37,6 +38,16 @@ fn invalid(message: impl Into<String>) -> Refusal {
 }
 
 impl Caller {
+    fn drafts(&self) -> Result<MutexGuard<'_, Drafts>, Refusal> {
+        let drafts = self.drafts.as_ref().map(Mutex::lock);
+        drafts.ok_or_else(|| {
+            Refusal::new(
+                Reason::NotAllowed,
+                "Drafts are refused over HTTP, where replicas keep no state; use stdio.",
+            )
+        })
+    }
+
     pub(super) fn edit_draft(
         &self,
         library: &Library,
@@ -44,7 +55,7 @@ impl Caller {
         call: &mut Call,
     ) -> Result<DraftReply, Refusal> {
         let (id, old) = (edit.document_id.expose().trim(), edit.old_str.expose());
-        let (mut drafts, article) = (self.drafts.lock(), library.article(id));
+        let (mut drafts, article) = (self.drafts()?, library.article(id));
         call.article_ids.extend(article.map(|article| article.id.clone()));
         let (base, text) = match (drafts.get(library, id), article) {
             (Some(draft), _) => (draft.base.clone(), &draft.text),
@@ -73,7 +84,7 @@ impl Caller {
         new: CreateArguments,
         call: &mut Call,
     ) -> Result<DraftReply, Refusal> {
-        let (id, mut drafts) = (new.document_id.expose().trim(), self.drafts.lock());
+        let (id, mut drafts) = (new.document_id.expose().trim(), self.drafts()?);
         // The id names a file in the diff.
         let is_plain = !id.contains(char::is_control)
             && id.split('/').all(|part| !part.is_empty() && !part.starts_with('.'));

@@ -18,12 +18,16 @@ pub struct Scoring {
 }
 
 impl Scoring {
-    /// The policy's thresholds are on the scale of its own ranker, so no other takes them.
-    pub fn of(policy: &Policy, ranker: Ranker) -> Self {
-        let mut thresholds = match ranker {
+    pub fn defaults(ranker: Ranker) -> Thresholds {
+        match ranker {
             Ranker::Bm25 => Thresholds::BM25,
             Ranker::Overlap => Thresholds::OVERLAP,
-        };
+        }
+    }
+
+    /// The policy's thresholds are on the scale of its own ranker, so no other takes them.
+    pub fn of(policy: &Policy, ranker: Ranker) -> Self {
+        let mut thresholds = Self::defaults(ranker);
         if ranker == policy.search.ranker {
             let [listed, grounded] = [policy.search.listed_score, policy.search.grounded_score]
                 .map(|score| score.map(|score| score.get()));
@@ -46,12 +50,20 @@ pub struct Library {
 }
 
 impl Library {
+    pub fn index(
+        policy: &Policy,
+        articles: &[Arc<Article>],
+        segments: &mut Segments,
+    ) -> anyhow::Result<()> {
+        segments.cover(articles, policy.search.language.map(|language| language.0))
+    }
+
+    /// `segments` hold these articles, and maybe others.
     pub fn new(
         policy: Arc<Policy>,
         articles: Vec<Arc<Article>>,
-        segments: &mut Segments,
+        segments: &Segments,
     ) -> anyhow::Result<Self> {
-        segments.cover(&articles, policy.search.language.map(|language| language.0))?;
         let index = Index::new(articles, segments)?;
         let thesaurus = Thesaurus::new(&policy.search.synonyms, &index.languages);
         Ok(Self { policy, index, thesaurus, stats: OnceLock::new() })

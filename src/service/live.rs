@@ -21,8 +21,20 @@ const REPLACED: &str = "the data folder was replaced or removed, and the sandbox
     restart the server, and next time change the files inside the folder";
 const FAILED: &str = "reloading the data folder failed; restart the server";
 
-/// The library, or why there is none.
-type State = Result<Arc<Library>, &'static str>;
+/// A library for each of the policy's [`views`], or why there is none.
+type State = Result<Vec<Arc<Library>>, &'static str>;
+
+/// Each different list of audiences that some caller has. The first is `data.audiences`.
+pub(super) fn views(policy: &Policy) -> Vec<Vec<String>> {
+    let anonymous = policy.http.allow_anonymous.then(|| policy.anonymous_audiences());
+    let mut views = vec![policy.data.audiences.clone()];
+    for audiences in policy.clients.iter().map(|client| client.audiences.clone()).chain(anonymous) {
+        if !views.contains(&audiences) {
+            views.push(audiences);
+        }
+    }
+    views
+}
 
 #[derive(Clone)]
 pub struct Live(watch::Receiver<State>);
@@ -36,7 +48,7 @@ impl Live {
         loader.report(&contents)?;
         contents.check_servable(&loader.policy)?;
         let next_change = contents.next_change;
-        let (state, live) = watch::channel(Ok(loader.library(contents)?));
+        let (state, live) = watch::channel(Ok(loader.libraries(contents)?));
         confined.spawn("reload", move || {
             let publish = |contents| loader.publish(contents, &state);
             let _ = catch_unwind(AssertUnwindSafe(|| store::watch(shelf, next_change, publish)));
@@ -53,13 +65,16 @@ impl Live {
         }
     }
 
-    pub fn library(&self) -> Result<Arc<Library>, Refusal> {
-        self.0.borrow().clone().map_err(|cause| {
-            Refusal::new(
-                Reason::DataUnavailable,
-                format!("Refused. Tell the server's operator that {cause}."),
-            )
-        })
+    pub(super) fn library(&self, view: usize) -> Result<Arc<Library>, Refusal> {
+        let state = self.0.borrow();
+        state.as_ref().and_then(|libraries| libraries.get(view).cloned().ok_or(&FAILED)).map_err(
+            |cause| {
+                Refusal::new(
+                    Reason::DataUnavailable,
+                    format!("Refused. Tell the server's operator that {cause}."),
+                )
+            },
+        )
     }
 }
 
@@ -71,16 +86,22 @@ struct Loader {
 }
 
 impl Loader {
-    fn library(&mut self, contents: Contents) -> Result<Arc<Library>> {
-        Library::new(self.policy.clone(), contents.articles, &mut self.segments).map(Arc::new)
+    fn libraries(&mut self, contents: Contents) -> Result<Vec<Arc<Library>>> {
+        Library::index(&self.policy, &contents.articles, &mut self.segments)?;
+        let library = |audiences: &Vec<String>| {
+            let seen =
+                contents.articles.iter().filter(|article| article.approval.admits(audiences));
+            Library::new(self.policy.clone(), seen.cloned().collect(), &self.segments).map(Arc::new)
+        };
+        views(&self.policy).iter().map(library).collect()
     }
 
     fn publish(&mut self, contents: Option<Contents>, state: &watch::Sender<State>) {
         let Some(contents) = contents else { return self.close(REPLACED, state) };
         // A log that fails refuses the calls by itself, and must not hold a withdrawal back.
         let _ = self.report(&contents);
-        match self.library(contents) {
-            Ok(library) => drop(state.send_replace(Ok(library))),
+        match self.libraries(contents) {
+            Ok(libraries) => drop(state.send_replace(Ok(libraries))),
             Err(_) => self.close(FAILED, state),
         }
     }

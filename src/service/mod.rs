@@ -13,8 +13,8 @@ pub use live::Live;
 pub use resources::{DRAFT_NOTICE, Watched};
 pub use tools::ToolReply;
 
-use crate::audit::{Call, Event, Log, Outcome, Redactor};
-use crate::policy::{Policy, Rate};
+use crate::audit::{Call, Event, Log, Method, Outcome, Redactor};
+use crate::policy::{ClientName, Policy, Rate};
 use crate::wire::Reason;
 use drafts::Drafts;
 use parking_lot::Mutex;
@@ -77,8 +77,12 @@ pub struct Service {
 /// One client of the service, with what is its own.
 pub struct Caller {
     pub service: Arc<Service>,
+    name: ClientName,
+    /// Which of the live libraries it sees.
+    view: usize,
     rate: Mutex<Rate>,
-    drafts: Mutex<Drafts>,
+    /// Only a connection can have drafts, and HTTP has none.
+    drafts: Option<Mutex<Drafts>>,
 }
 
 impl Service {
@@ -87,10 +91,14 @@ impl Service {
     }
 
     /// Logs a request that was refused before it became a call.
-    pub fn record_refusal(&self, mut call: Call, reason: Reason) {
-        call.outcome = Outcome::Refused(reason);
+    pub fn record_refusal(&self, client: ClientName, method: Method, reason: Reason) {
+        let call = Call { outcome: Outcome::Refused(reason), ..Call::new(method) };
         // Nothing is served either way, and the log counts what it loses.
-        let _ = self.log.record(&Event::Call(call));
+        let _ = self.log.record(&Event::Call { client, call });
+    }
+
+    pub fn is_healthy(&self) -> bool {
+        !*self.closing.borrow() && self.live.library(0).is_ok() && self.log.works()
     }
 }
 
@@ -98,7 +106,23 @@ impl Caller {
     /// The one client of a server on stdio.
     pub fn local(service: Arc<Service>) -> Self {
         let rate = Mutex::new(Rate::new(service.policy.limits.calls_per_minute.get()));
-        Self { service, rate, drafts: Mutex::default() }
+        Self { service, name: ClientName::local(), view: 0, rate, drafts: Some(Mutex::default()) }
+    }
+
+    pub fn remote(
+        service: Arc<Service>,
+        name: ClientName,
+        audiences: &[String],
+        quota: Option<usize>,
+    ) -> Option<Self> {
+        let view = live::views(&service.policy).iter().position(|view| view == audiences)?;
+        let rate =
+            Mutex::new(Rate::new(quota.unwrap_or(service.policy.limits.calls_per_minute.get())));
+        Some(Self { service, name, view, rate, drafts: None })
+    }
+
+    pub fn has_connection(&self) -> bool {
+        self.drafts.is_some()
     }
 
     pub fn policy(&self) -> &Policy {
@@ -106,7 +130,7 @@ impl Caller {
     }
 
     pub fn library(&self) -> Result<Arc<Library>, Refusal> {
-        self.service.live.library()
+        self.service.live.library(self.view)
     }
 
     fn reply_bytes(&self) -> usize {
@@ -128,16 +152,19 @@ impl Caller {
             call.outcome = Outcome::Refused(refusal.reason);
         }
         call.duration_us = start.elapsed().as_micros() as u64;
-        self.service.log.record(&Event::Call(call)).map_err(|failure| {
-            let message = format!("Refused, because {failure}. Tell the server's operator.");
-            Refusal::new(Reason::LogUnavailable, message)
-        })?;
+        self.service.log.record(&Event::Call { client: self.name.clone(), call }).map_err(
+            |failure| {
+                let message = format!("Refused, because {failure}. Tell the server's operator.");
+                Refusal::new(Reason::LogUnavailable, message)
+            },
+        )?;
         result
     }
 
     fn admit(&self, now: Instant) -> Result<(), Refusal> {
-        self.rate.lock().admit(now).map_err(|seconds| {
-            let limit = self.policy().limits.calls_per_minute.get();
+        let mut rate = self.rate.lock();
+        rate.admit(now).map_err(|seconds| {
+            let limit = rate.per_minute;
             let message =
                 format!("Over the rate limit of {limit} calls per minute; retry in {seconds} s.");
             Refusal::new(Reason::RateLimited, message)

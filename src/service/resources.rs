@@ -146,6 +146,12 @@ impl Caller {
         watched: &mut Watched,
     ) -> Result<(), Refusal> {
         self.serve(Call::new(Method::named(method)), |library, call| {
+            if method == "resources/subscribe" && !self.has_connection() {
+                return Err(Refusal::new(
+                    Reason::NotAllowed,
+                    "Over HTTP, use subscriptions/listen, of revision 2026-07-28.",
+                ));
+            }
             if watched.versions.len() + uris.len() > MAX_SUBSCRIPTIONS {
                 let message = format!("The limit is {MAX_SUBSCRIPTIONS} subscriptions; end some.");
                 return Err(Refusal::new(Reason::LimitReached, message));

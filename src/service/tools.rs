@@ -129,10 +129,11 @@ impl Caller {
         offset: i64,
         call: &mut Call,
     ) -> Result<TextPage, Refusal> {
-        let (id, mut drafts) = (id.expose().trim(), self.drafts.lock());
+        let (id, mut drafts) =
+            (id.expose().trim(), self.drafts.as_ref().map(|drafts| drafts.lock()));
         let article = library.article(id);
         call.article_ids.extend(article.map(|article| article.id.clone()));
-        if let Some(draft) = drafts.text(library, id) {
+        if let Some(draft) = drafts.as_mut().and_then(|drafts| drafts.text(library, id)) {
             call.outcome = Outcome::Draft;
             return fit::text(
                 draft,

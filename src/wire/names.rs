@@ -7,11 +7,15 @@ use serde::de::DeserializeOwned;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reason {
+    Unauthorized,
+    /// The Host or the Origin header is not one of the policy's.
+    Forbidden,
     NotAllowed,
     RateLimited,
     NotFound,
     InvalidArguments,
     LimitReached,
+    TooSlow,
     QueryTooLong,
     RequestTooLarge,
     ReplyTooLarge,

@@ -103,6 +103,12 @@ impl Profile {
     }
 }
 
+impl Operation {
+    pub fn is_draft(self) -> bool {
+        matches!(self, Self::EditDraft | Self::CreateDraft)
+    }
+}
+
 impl Tool {
     pub fn operation(self) -> Operation {
         match self {

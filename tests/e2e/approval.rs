@@ -72,8 +72,7 @@ fn the_policy_settles_an_ambiguous_date() {
     assert_eq!(site.check().0, json!(["a"]));
 }
 
-#[test]
-fn a_withheld_article_leaves_no_trace_in_any_reply() {
+fn a_withheld_article_leaves_no_trace_in_any_reply(serve: Serve) {
     let (plain, with_more) = (Site::sample(), Site::sample());
     for (name, fields) in
         [("a", "draft: true"), ("b", "audience: staff"), ("c", "id: kb-102\nexpires: 2020-01-01")]
@@ -83,7 +82,7 @@ fn a_withheld_article_leaves_no_trace_in_any_reply() {
             format!("---\n{fields}\n---\n# Zebra invoice\n\nDownload the zebra invoice."),
         );
     }
-    let (mut plain, mut with_more) = (plain.serve(), with_more.serve());
+    let (mut plain, mut with_more) = (serve(&plain), serve(&with_more));
     for query in ["zebra", "zebrra", "download invoice", "b"] {
         assert_eq!(with_more.search(query), plain.search(query));
     }
@@ -115,3 +114,5 @@ fn a_misspelt_approval_column_serves_nothing() {
         &["no file has the approval column"],
     );
 }
+
+on_both_transports!(a_withheld_article_leaves_no_trace_in_any_reply);

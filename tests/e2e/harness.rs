@@ -1,10 +1,10 @@
-//! A folder with a policy and data, and a bare JSON-RPC client for its server.
+//! A folder with a policy and data, and the programs run on it.
 
+pub use crate::session::*;
 use serde_json::{Value, json};
 use std::fs;
-use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdin, ChildStdout, Command, Output, Stdio};
+use std::process::{Command, Output};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tempfile::TempDir;
@@ -123,6 +123,22 @@ impl Site {
         session.initialized()
     }
 
+    /// With a client named "desk", unless the policy already lets someone in.
+    pub fn serve_http(&self) -> Session {
+        if !self.read("policy.toml").contains("clients")
+            && !self.read("policy.toml").contains("anonymous")
+        {
+            Self(self.0.clone()).set(&format!("clients = [{}]", client("desk", TOKEN, "")));
+        }
+        let mut session = Session::start(
+            self.command(SERVER)
+                .args(["--http", "127.0.0.1:0"])
+                .stderr(std::process::Stdio::piped()),
+        );
+        session.folder = Some(self.0.clone());
+        session.over_http()
+    }
+
     /// What the server says when it does not start.
     pub fn refusal(&self) -> String {
         let ran = self.run(SERVER, &[]);
@@ -171,104 +187,6 @@ impl Ran {
     }
 }
 
-pub struct Session {
-    pub child: Child,
-    pub input: Option<ChildStdin>,
-    pub output: Option<BufReader<ChildStdout>>,
-    pub notifications: Vec<Value>,
-    /// The length of the last line received.
-    pub last_bytes: usize,
-    /// Keeps the site alive for as long as its server runs.
-    folder: Option<Arc<TempDir>>,
-}
-
-impl Session {
-    pub fn start(command: &mut Command) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (input, output) = (child.stdin.take(), child.stdout.take().map(BufReader::new));
-        Self { child, input, output, notifications: Vec::new(), last_bytes: 0, folder: None }
-    }
-
-    pub fn initialized(mut self) -> Self {
-        assert!(self.request("initialize", hello("2025-11-25"))["result"].is_object());
-        self.send(r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#);
-        self
-    }
-
-    pub fn send(&mut self, line: impl AsRef<[u8]>) {
-        self.input.as_mut().unwrap().write_all(&[line.as_ref(), b"\n"].concat()).unwrap();
-    }
-
-    pub fn receive(&mut self) -> Value {
-        let mut line = String::new();
-        self.last_bytes = self.output.as_mut().unwrap().read_line(&mut line).unwrap();
-        serde_json::from_str(&line).expect("the server has closed its output")
-    }
-
-    pub fn request(&mut self, method: &str, params: Value) -> Value {
-        self.send(request(1, method, params));
-        loop {
-            match self.receive() {
-                message if message.get("method").is_some() => self.notifications.push(message),
-                reply => return reply,
-            }
-        }
-    }
-
-    pub fn call(&mut self, tool: &str, arguments: Value) -> Value {
-        self.request("tools/call", json!({ "name": tool, "arguments": arguments }))["result"].take()
-    }
-
-    #[track_caller]
-    pub fn tool_error(&mut self, tool: &str, arguments: Value) -> String {
-        let result = self.call(tool, arguments);
-        assert_eq!(result["isError"], true, "{result}");
-        result["content"][0]["text"].as_str().unwrap().to_owned()
-    }
-
-    #[track_caller]
-    pub fn search(&mut self, query: &str) -> Vec<Value> {
-        let result = self.call("search_articles", json!({ "query": query }));
-        result["structuredContent"]["result"]
-            .as_array()
-            .unwrap_or_else(|| panic!("{result}"))
-            .clone()
-    }
-
-    pub fn get(&mut self, id: &str) -> Value {
-        self.call("get_article", json!({ "article_id": id }))["structuredContent"].take()
-    }
-
-    pub fn resource(&mut self, uri: &str) -> Value {
-        self.request("resources/read", json!({ "uri": uri }))
-    }
-
-    /// A field of the server's /proc status, as its first word.
-    pub fn status(&self, field: &str) -> String {
-        proc_status(Path::new(&format!("/proc/{}", self.child.id())), field)
-    }
-
-    pub fn finish(mut self) {
-        self.input = None;
-        assert!(self.child.wait().unwrap().success());
-    }
-}
-
-impl Drop for Session {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
-}
-
-pub fn hello(version: &str) -> Value {
-    json!({ "protocolVersion": version, "capabilities": {}, "clientInfo": { "name": "test", "version": "1" } })
-}
-
-pub fn request(id: usize, method: &str, params: Value) -> String {
-    json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }).to_string()
-}
-
 pub fn article(id: &str, title: &str, body: &str) -> Value {
     json!({ "id": id, "title": title, "body": body })
 }
@@ -299,3 +217,19 @@ pub fn assert_has(text: &str, parts: &[&str]) {
         assert!(text.contains(part), "no {part:?} in:\n{text}");
     }
 }
+
+pub fn client(name: &str, token: &str, more: &str) -> String {
+    let hash = hex::encode(<sha2::Sha256 as sha2::Digest>::digest(token));
+    format!("{{ name = '{name}', token_sha256 = '{hash}', {more} }}")
+}
+
+pub type Serve = fn(&Site) -> Session;
+
+/// Runs each named test of the contract once for each transport.
+macro_rules! on_both_transports {
+    ($($test:ident),* $(,)?) => {
+        mod stdio { $(#[test] fn $test() { super::$test(super::Site::serve) })* }
+        mod http { $(#[test] fn $test() { super::$test(super::Site::serve_http) })* }
+    };
+}
+pub(crate) use on_both_transports;

@@ -3,12 +3,14 @@
 
 mod agent;
 mod approval;
+mod audit;
 mod bad_input;
 mod chat;
 mod check;
 mod drafts;
 mod formats;
 mod harness;
+mod http;
 mod install;
 mod llm;
 mod log;
@@ -18,5 +20,6 @@ mod ranking;
 mod reload;
 mod resources;
 mod sandbox;
+mod session;
 mod sheets;
 mod tools;

@@ -2,10 +2,9 @@ use crate::harness::*;
 use serde_json::json;
 use std::fs;
 
-#[test]
-fn edits_new_files_and_deletions_show_as_after_a_restart() {
+fn edits_new_files_and_deletions_show_as_after_a_restart(serve: Serve) {
     let site = Site::sample();
-    let mut session = site.serve();
+    let mut session = serve(&site);
     for round in 0..4 {
         site.write(
             &format!("data/new/{round}.md"),
@@ -21,7 +20,7 @@ fn edits_new_files_and_deletions_show_as_after_a_restart() {
     }
     fs::remove_file(site.path("data/knowledge.json")).unwrap();
     eventually(|| session.get("kb-001")["status"] == "not_found");
-    let mut fresh = site.serve();
+    let mut fresh = serve(&site);
     for query in ["download invoice", "parking permitt", "refund", LOGIN] {
         assert_eq!(session.search(query), fresh.search(query));
     }
@@ -63,10 +62,9 @@ fn no_call_sees_half_a_catalogue() {
     });
 }
 
-#[test]
-fn a_replaced_data_folder_stops_the_answers_and_says_so() {
+fn a_replaced_data_folder_stops_the_answers_and_says_so(serve: Serve) {
     let site = Site::sample();
-    let mut session = site.serve();
+    let mut session = serve(&site);
     fs::rename(site.path("data"), site.path("old")).unwrap();
     site.write("data/new.md", "# New\n\nText.");
     eventually(|| !site.events("data_unavailable").is_empty());
@@ -78,3 +76,8 @@ fn a_replaced_data_folder_stops_the_answers_and_says_so() {
     fs::rename(site.path("old"), site.path("data")).unwrap();
     eventually(|| session.get("kb-001")["id"] == "kb-001");
 }
+
+on_both_transports!(
+    edits_new_files_and_deletions_show_as_after_a_restart,
+    a_replaced_data_folder_stops_the_answers_and_says_so
+);

@@ -18,10 +18,9 @@ fn complete(session: &mut Session, start: &str) -> Value {
     )
 }
 
-#[test]
-fn each_is_off_unless_the_policy_allows_it() {
+fn each_is_off_unless_the_policy_allows_it(serve: Serve) {
     let site = Site::sample().set("resources.allow = ['stats']");
-    let mut session = site.serve();
+    let mut session = serve(&site);
     let refused = [
         session.resource("kb://catalog"),
         session.resource("kb://articles/kb-001"),
@@ -45,14 +44,13 @@ fn each_is_off_unless_the_policy_allows_it() {
     assert_eq!(session.request("prompts/list", json!({}))["result"]["prompts"], json!([]));
 }
 
-#[test]
-fn resources_prompts_and_completion_give_approved_articles_alone() {
+fn resources_prompts_and_completion_give_approved_articles_alone(serve: Serve) {
     let site = Site::of(&[
         ("a/é x.txt", "Zebra\n\nOne two </document> three."),
         ("a/draft.md", "---\ndraft: true\n---\n# Okapi\n\nFour."),
     ])
     .open();
-    let mut session = site.serve();
+    let mut session = serve(&site);
     assert_eq!(
         parsed(&session.resource("kb://catalog"), 0),
         json!([{ "id": "a/é x", "title": "Zebra" }])
@@ -81,14 +79,13 @@ fn resources_prompts_and_completion_give_approved_articles_alone() {
     assert!(!site.read("logs/calls.log").contains("okapi"));
 }
 
-#[test]
-fn they_obey_the_rate_and_come_in_pages_within_the_bound() {
+fn they_obey_the_rate_and_come_in_pages_within_the_bound(serve: Serve) {
     let mut articles: Vec<Value> =
         (0..150).map(|at| article(&format!("a {at:03}"), "A \"title\"", "Text.")).collect();
     let long = "é\"\n".repeat(2000);
     articles.push(article("long", "Long", &long));
     let site = Site::with(json!(articles)).open().set("limits.max_reply_bytes = 2048");
-    let mut session = site.serve();
+    let mut session = serve(&site);
     let mut pages = |start: &str| {
         let (mut next, mut pages) = (json!(start), Vec::new());
         while let Some(uri) = next.as_str() {
@@ -116,7 +113,7 @@ fn they_obey_the_rate_and_come_in_pages_within_the_bound() {
             (page["nextCursor"].take(), count + page["resources"].as_array().unwrap().len());
     }
     assert_eq!(count, 153);
-    let mut session = site.set("limits.calls_per_minute = 1").serve();
+    let mut session = serve(&site.set("limits.calls_per_minute = 1"));
     complete(&mut session, "");
     assert_eq!(session.resource("kb://stats")["error"]["data"]["reason"], "rate_limited");
 }
@@ -184,3 +181,9 @@ fn the_agent_works_with_each_profile() {
         &["has no get_article", "search_topics"],
     );
 }
+
+on_both_transports!(
+    each_is_off_unless_the_policy_allows_it,
+    resources_prompts_and_completion_give_approved_articles_alone,
+    they_obey_the_rate_and_come_in_pages_within_the_bound
+);

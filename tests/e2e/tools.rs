@@ -32,9 +32,8 @@ fn speaks_every_revision() {
     }
 }
 
-#[test]
-fn lists_read_only_tools_with_plain_schemas() {
-    let tools = Site::sample().serve().request("tools/list", json!({}))["result"]["tools"].take();
+fn lists_read_only_tools_with_plain_schemas(serve: Serve) {
+    let tools = serve(&Site::sample()).request("tools/list", json!({}))["result"]["tools"].take();
     let tools = tools.as_array().unwrap();
     assert_eq!(column(tools, "name"), json!(["get_article", "search_articles"]));
     for tool in tools {
@@ -48,10 +47,9 @@ fn lists_read_only_tools_with_plain_schemas() {
     assert_eq!(tools[1]["inputSchema"]["properties"]["limit"]["default"], 3);
 }
 
-#[test]
-fn nothing_found_is_not_an_error() {
+fn nothing_found_is_not_an_error(serve: Serve) {
     let site = Site::sample();
-    let mut server = site.serve();
+    let mut server = serve(&site);
     for query in ["", "  ", "???", MARS] {
         let result = server.call("search_articles", json!({ "query": query }));
         assert_eq!(
@@ -80,8 +78,7 @@ fn overlap_gives_the_scores_of_its_formula() {
     assert_eq!(site.ask(MARS)["status"], "insufficient_context");
 }
 
-#[test]
-fn faulty_entries_are_withheld_and_reported_with_their_place() {
+fn faulty_entries_are_withheld_and_reported_with_their_place(serve: Serve) {
     let site = Site::empty();
     let entries = [
         article("ok", "Printer", "Refill it."),
@@ -93,7 +90,7 @@ fn faulty_entries_are_withheld_and_reported_with_their_place() {
         "data/kb.json",
         format!("[\n{}\n]", entries.map(|entry| entry.to_string()).join(",\n")),
     );
-    let mut server = site.serve();
+    let mut server = serve(&site);
     assert_eq!(server.get("ok")["title"], "Printer");
     for id in ["twin", "bare"] {
         assert_eq!(server.get(id)["status"], "not_found");
@@ -109,3 +106,9 @@ fn faulty_entries_are_withheld_and_reported_with_their_place() {
 fn an_empty_catalogue_is_an_error() {
     assert_has(&Site::with(json!([])).refusal(), &["no article to serve"]);
 }
+
+on_both_transports!(
+    lists_read_only_tools_with_plain_schemas,
+    nothing_found_is_not_an_error,
+    faulty_entries_are_withheld_and_reported_with_their_place
+);

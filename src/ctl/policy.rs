@@ -1,0 +1,48 @@
+//! `supportkb policy`: the policy in plain words, its changes, and its schema.
+
+use super::{Common, policy_diff, policy_explain};
+use crate::policy::{Keys, Policy};
+use crate::service::Scoring;
+use crate::text::terminal;
+use anyhow::Result;
+use serde_json::{Value, json};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Say in plain words what the policy allows, defaults included, and warn of risky choices.
+    Explain,
+    /// Mark each change as tighter or looser. Exits with 1 on a loosening.
+    Diff { old: PathBuf, new: PathBuf },
+    /// Print the policy's JSON Schema, for editors.
+    Schema,
+}
+
+pub fn run(command: &Command, common: &Common) -> Result<ExitCode> {
+    match command {
+        Command::Explain => policy_explain::run(&Policy::load(&common.policy)?, common),
+        Command::Diff { old, new } => {
+            policy_diff::run(&Policy::load(old)?, &Policy::load(new)?, common)
+        }
+        Command::Schema => terminal::print(&schema()?).map(|()| ExitCode::SUCCESS),
+    }
+}
+
+pub fn schema() -> Result<String> {
+    let generator = schemars::generate::SchemaSettings::draft07().into_generator();
+    Ok(serde_json::to_string_pretty(&generator.into_root_schema_for::<Keys>())? + "\n")
+}
+
+/// Every key with the value that is in force.
+pub fn effective(policy: &Policy) -> Value {
+    let mut keys = json!(**policy);
+    let thresholds = Scoring::of(policy, policy.search.ranker).thresholds;
+    keys["search"]["listed_score"] = thresholds.listed.into();
+    keys["search"]["grounded_score"] = thresholds.grounded.into();
+    for (at, client) in policy.clients.iter().enumerate() {
+        keys["clients"][at]["calls_per_minute"] =
+            json!(client.calls_per_minute.unwrap_or(policy.limits.calls_per_minute));
+    }
+    keys
+}

@@ -1,0 +1,128 @@
+//! `supportkb policy diff`. A change that cannot be shown to be tighter counts as looser.
+
+use super::policy::effective;
+use super::{Common, verdict};
+use crate::policy::Policy;
+use crate::text::terminal::{columns, one_line};
+use crate::wire::name_of;
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::{Value, json};
+use std::collections::{BTreeMap, BTreeSet};
+use std::process::ExitCode;
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Effect {
+    Tighter,
+    Looser,
+    Neutral,
+}
+
+#[derive(Serialize)]
+struct Change {
+    key: String,
+    /// Null where an item of a list was added or removed.
+    old: Value,
+    new: Value,
+    effect: Effect,
+}
+
+pub fn run(old: &Policy, new: &Policy, common: &Common) -> Result<ExitCode> {
+    let (old, new) = (flattened(old), flattened(new));
+    let mut changes = Vec::new();
+    for key in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
+        let mut note = |old: &Value, new: &Value| {
+            changes.push(Change {
+                key: key.clone(),
+                old: old.clone(),
+                new: new.clone(),
+                effect: effect(key, old, new),
+            });
+        };
+        let [old, new] = [&old, &new].map(|keys| keys.get(key).unwrap_or(&Value::Null));
+        match (old.as_array(), new.as_array()) {
+            (Some(old), Some(new)) => {
+                old.iter()
+                    .filter(|item| !new.contains(item))
+                    .for_each(|gone| note(gone, &Value::Null));
+                new.iter()
+                    .filter(|item| !old.contains(item))
+                    .for_each(|added| note(&Value::Null, added));
+            }
+            _ if old != new => note(old, new),
+            _ => {}
+        }
+    }
+    let loosened = changes.iter().any(|change| change.effect == Effect::Looser);
+    common.print(&json!({ "loosened": loosened, "changes": changes }), |_| for_people(&changes))?;
+    Ok(verdict(!loosened))
+}
+
+fn flattened(policy: &Policy) -> BTreeMap<String, Value> {
+    let (mut tables, mut keys) = (effective(policy), BTreeMap::new());
+    // A rule is its pattern: its name only labels events.
+    tables["log"]["redact"] =
+        policy.log.redact.iter().map(|rule| rule.pattern.0.as_str()).collect();
+    if policy.http.allow_anonymous {
+        tables["http"]["anonymous_audiences"] = policy.anonymous_audiences().into();
+    }
+    let clients = tables["clients"].take();
+    let clients = clients
+        .as_array()
+        .into_iter()
+        .flatten()
+        .map(|client| (format!("clients.{}", client["name"]), client));
+    let tables =
+        tables.as_object().into_iter().flatten().map(|(name, table)| (name.clone(), table));
+    for (name, table) in tables.chain(clients) {
+        let fields = table.as_object().into_iter().flatten().filter(|(key, _)| *key != "name");
+        keys.extend(fields.map(|(key, value)| (format!("{name}.{key}"), value.clone())));
+    }
+    keys
+}
+
+fn effect(key: &str, old: &Value, new: &Value) -> Effect {
+    let along = |strictest_first: &[&str]| {
+        let rank = |value: &Value| strictest_first.iter().position(|name| value == name);
+        rank(new) < rank(old)
+    };
+    let tighter = match key {
+        "tools.profile" | "log.path" | "data.encoding" | "search.language" => {
+            return Effect::Neutral;
+        }
+        "search.review_tags" | "log.redact" => old.is_null(),
+        "search.listed_score" | "search.grounded_score" => new.as_f64() > old.as_f64(),
+        "data.on_invalid" => along(&["refuse", "skip"]),
+        "sandbox.mode" => along(&["required", "best-effort"]),
+        "log.query" => along(&["omit", "fingerprint", "keywords"]),
+        // The client that starts a server gets its stderr, and may drop it.
+        "log.sink" if old != "stderr" && old != "auto" && new != "stderr" && new != "auto" => {
+            return Effect::Neutral;
+        }
+        "log.sink" => along(&["journald", "file", "auto", "stderr"]),
+        "search.ranker" if old != "overlap" && new != "overlap" => return Effect::Neutral,
+        "search.ranker" => old == "overlap",
+        "http.allow_anonymous" => new == false,
+        // Less of any bound, and the loss of any permission, client, key or synonym.
+        _ => new.is_null() || new.as_u64().zip(old.as_u64()).is_some_and(|(new, old)| new < old),
+    };
+    if tighter { Effect::Tighter } else { Effect::Looser }
+}
+
+fn for_people(changes: &[Change]) -> String {
+    let shown = |value: &Value| one_line(&value.to_string(), 100);
+    let row = |Change { key, old, new, effect }: &Change| {
+        let what = match (old, new) {
+            (Value::Null, _) => format!("adds {}", shown(new)),
+            (_, Value::Null) => format!("removes {}", shown(old)),
+            _ => format!("{} -> {}", shown(old), shown(new)),
+        };
+        vec![name_of(effect), key.clone(), what]
+    };
+    if changes.is_empty() {
+        "The two policies have the same effect.".to_owned()
+    } else {
+        columns(&changes.iter().map(row).collect::<Vec<_>>())
+    }
+}

@@ -1,0 +1,336 @@
+//! `supportkb policy explain`: what a server with this policy may do, in plain words.
+
+use super::Common;
+use super::policy::effective;
+use crate::policy::{Limits, OnInvalid, Policy, QueryLogging, Ranker, Sink};
+use crate::sandbox::Mode;
+use crate::service::Scoring;
+use crate::text::terminal::one_line;
+use crate::wire::{Operation, Prompt, Resource, name_of};
+use anyhow::Result;
+use serde_json::{Map, Value, json};
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::process::ExitCode;
+
+pub fn run(policy: &Policy, common: &Common) -> Result<ExitCode> {
+    let warnings = warnings(policy);
+    let sections = [
+        ("What it can read", reading(policy)),
+        ("What a client can do", offering(policy)),
+        ("Bounds", bounds(policy)),
+        ("When it answers", answering(policy)),
+        ("Who can call", callers(policy)),
+        ("What is logged", logging(policy)),
+    ];
+    let statements: Map<String, Value> =
+        sections.iter().map(|(title, lines)| ((*title).to_owned(), json!(lines))).collect();
+    let report = json!({ "digest": policy.digest(), "effective": effective(policy), "statements": statements, "warnings": warnings });
+    common.print(&report, |_| {
+        let block = |(title, lines): &(&str, Vec<String>)| {
+            format!(
+                "\n\n{title}{}",
+                lines
+                    .iter()
+                    .map(|line| format!("\n- {}", one_line(line, usize::MAX)))
+                    .collect::<String>()
+            )
+        };
+        let last = if warnings.is_empty() {
+            "\n\nNo risky choice was found.".to_owned()
+        } else {
+            block(&("Warnings", warnings.clone()))
+        };
+        format!(
+            "{}\n{}{}{last}",
+            policy.file().display(),
+            policy.digest(),
+            sections.iter().map(block).collect::<String>()
+        )
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn listed(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.as_ref().to_owned()).collect();
+    if items.is_empty() { "none".to_owned() } else { items.join(", ") }
+}
+
+fn real(path: &Path) -> String {
+    path.canonicalize().as_deref().unwrap_or(path).display().to_string()
+}
+
+fn reading(policy: &Policy) -> Vec<String> {
+    let data = &policy.data;
+    let columns =
+        data.columns.iter().map(|(field, name)| format!("\"{name}\" as {}", name_of(field)));
+    let opened =
+        [policy.file().to_owned()].into_iter().chain(policy.key_file()).map(|path| real(&path));
+    vec![
+        format!("Once confined, only {}. It cannot write there, run a program or open a connection.", real(&policy.data_dir())),
+        format!("Before confining, it opens: {}.", listed(opened)),
+        match policy.sandbox.mode {
+            Mode::Required => "Where the kernel cannot enforce that, it refuses to start.",
+            Mode::BestEffort => "Where the kernel cannot enforce that, it serves anyway and logs the gap.",
+        }
+        .to_owned(),
+        format!("It serves approved articles for these audiences: {}. An article that names none is public.", listed(&data.audiences)),
+        format!("Beside the known fields, it searches and serves: {}. Columns read as fields: {}.", listed(&data.extra_fields), listed(columns)),
+        format!(
+            "Text without a byte order mark is {}. A date such as 01/02/2027 is {}.",
+            data.encoding.0.name(),
+            data.date_order.map_or("refused".to_owned(), |order| format!("read {}", name_of(order)))
+        ),
+        match data.on_invalid {
+            OnInvalid::Skip => "A faulty article or file is withheld and logged, and the rest is served.",
+            OnInvalid::Refuse => "A faulty article or file stops it from starting. One that appears later is withheld and logged.",
+        }
+        .to_owned(),
+    ]
+}
+
+fn offering(policy: &Policy) -> Vec<String> {
+    let names = policy.tools.profile.names();
+    let tools = policy.tools.allow.iter().map(|tool| {
+        let effect = match tool.operation() {
+            Operation::Search => "search the articles, and see a passage of each hit",
+            Operation::Read | Operation::ReadText => "read a whole article by its id",
+            Operation::EditDraft => "edit a private copy in memory, on stdio only",
+            Operation::CreateDraft => "start a private draft in memory, on stdio only",
+        };
+        format!("Tool {}: {effect}.", name_of(tool))
+    });
+    let resources = policy.resources.allow.iter().map(|resource| match resource {
+        Resource::Catalog => {
+            format!("Resource {}: list every article that it may see.", names.catalog)
+        }
+        Resource::Article => format!(
+            "Resource {}: read a whole article, and list ids by completion.",
+            names.article_template()
+        ),
+        Resource::Stats => {
+            format!("Resource {}: count documents and words, and name the longest.", names.stats)
+        }
+    });
+    let prompts = policy.prompts.allow.iter().map(|prompt| match prompt {
+        Prompt::Answer => "Prompt answer: search, and see the grounded passage.".to_owned(),
+        Prompt::Format => {
+            "Prompt format: read a whole article, and list ids by completion.".to_owned()
+        }
+    });
+    tools
+        .chain(resources)
+        .chain(prompts)
+        .chain(["No other tool, resource or prompt is listed or callable.".to_owned()])
+        .collect()
+}
+
+fn bounds(policy: &Policy) -> Vec<String> {
+    let Limits {
+        max_query_chars,
+        default_results,
+        max_results,
+        max_request_bytes,
+        max_reply_bytes,
+        calls_per_minute,
+        max_draft_bytes,
+    } = &policy.limits;
+    vec![
+        format!("A query has at most {max_query_chars} characters."),
+        format!(
+            "A search lists {} hits by default, and at most {max_results}.",
+            default_results.get().min(max_results.get())
+        ),
+        format!("A request has at most {max_request_bytes} bytes, and a reply {max_reply_bytes}."),
+        format!("A client makes at most {calls_per_minute} calls in any minute."),
+        format!(
+            "Where drafts are allowed, a connection holds at most {max_draft_bytes} bytes of them."
+        ),
+    ]
+}
+
+fn answering(policy: &Policy) -> Vec<String> {
+    let (search, thresholds) =
+        (&policy.search, Scoring::of(policy, policy.search.ranker).thresholds);
+    vec![
+        format!(
+            "The ranker is {}. A hit is listed from a score of {}, and the first is grounded from {}.",
+            name_of(search.ranker),
+            thresholds.listed,
+            thresholds.grounded
+        ),
+        format!(
+            "A person must approve answers from articles tagged: {}.",
+            listed(&search.review_tags)
+        ),
+        format!(
+            "Synonyms: {}.",
+            listed(search.synonyms.iter().map(|group| group.as_ref().join(" = ")))
+        ),
+        format!(
+            "The language of an article that names none is {}.",
+            search.language.map_or("guessed", |language| language.0.name())
+        ),
+    ]
+}
+
+fn callers(policy: &Policy) -> Vec<String> {
+    let http = &policy.http;
+    let mut lines = vec![
+        "On stdio: whoever starts the server or can open its socket, with all of its audiences."
+            .to_owned(),
+    ];
+    lines.extend(policy.clients.iter().map(|client| {
+        let quota = client.calls_per_minute.unwrap_or(policy.limits.calls_per_minute);
+        format!(
+            "Over HTTP: {}, with its token, for {}, at {quota} calls a minute on each replica.",
+            client.name.as_str(),
+            listed(&client.audiences)
+        )
+    }));
+    lines.extend(http.allow_anonymous.then(|| {
+        format!("Over HTTP, on loopback: anyone, for {}.", listed(policy.anonymous_audiences()))
+    }));
+    lines.push(match lines.len() {
+        1 => "Over HTTP: nobody.".to_owned(),
+        _ => format!(
+            "HTTP accepts the hosts {}, and the origins {}. It holds at most {} connections, and waits {} s for a slow client. /health needs no token.",
+            listed(&http.hosts), listed(&http.origins), http.max_connections, http.timeout_seconds
+        ),
+    });
+    lines
+}
+
+fn logging(policy: &Policy) -> Vec<String> {
+    let log = &policy.log;
+    let sink = match (log.sink, &log.path) {
+        (Sink::File, Some(path)) => {
+            format!("the file {}, with mode 0600", real(&policy.resolve(path)))
+        }
+        (Sink::Auto, _) => "journald where it runs, else stderr".to_owned(),
+        (other, _) => name_of(other),
+    };
+    let lifetime = if log.key_file.is_some() {
+        "whose key is in log.key_file"
+    } else {
+        "with a new key at each start"
+    };
+    let trace = [
+        (
+            QueryLogging::Omit,
+            "its length (query_chars) and the names of the rules that matched (redacted)"
+                .to_owned(),
+        ),
+        (QueryLogging::Fingerprint, format!("a keyed hash (fingerprint), {lifetime}")),
+        (QueryLogging::Keywords, "up to five stems of its words (keywords)".to_owned()),
+    ];
+    let trace: Vec<String> =
+        trace.into_iter().filter(|(level, _)| *level <= log.query).map(|(_, kept)| kept).collect();
+    vec![
+        format!("Events go to {sink}. While that fails, calls are refused."),
+        "Of each call: time, run_id, seq, client, method, tool, resource or prompt, outcome, article_ids, score and duration_us.".to_owned(),
+        "Of each run: the version, the policy's digest, what the kernel enforces, its address, counts of articles, and each faulty file.".to_owned(),
+        format!("Of a query, never its text, but: {}.", trace.join("; ")),
+        format!("Removed from a query first: {}.", listed(log.redact.iter().map(|rule| &rule.name))),
+    ]
+}
+
+fn warnings(policy: &Policy) -> Vec<String> {
+    let (log, search, limits, usual) =
+        (&policy.log, &policy.search, &policy.limits, Limits::default());
+    let data = policy.data_dir().canonicalize().ok();
+    let holds_policy = data
+        .as_ref()
+        .zip(policy.file().canonicalize().ok())
+        .is_some_and(|(data, file)| file.starts_with(data));
+    let has_mode = |path: Option<&Path>, bits: u32| {
+        path.and_then(|path| path.metadata().ok()).is_some_and(|found| found.mode() & bits != 0)
+    };
+    let quotas = policy
+        .clients
+        .iter()
+        .filter_map(|client| client.calls_per_minute)
+        .chain([limits.calls_per_minute]);
+    let is_high = |bound: usize, usual: usize| bound > 10 * usual;
+    let risks = [
+        (
+            policy.sandbox.mode == Mode::BestEffort,
+            "sandbox.mode is best-effort: the server may run unconfined.",
+        ),
+        (data.is_none(), "data.dir does not exist here: the server would not start."),
+        (
+            holds_policy,
+            "data.dir holds the policy itself, so it is probably too wide: all that it holds can be read.",
+        ),
+        (
+            has_mode(data.as_deref(), 0o002) || has_mode(Some(policy.file()), 0o002),
+            "Any user of this host can change data.dir or the policy.",
+        ),
+        (
+            policy.data.audiences.iter().any(|audience| audience != "public"),
+            "data.audiences is not only public, and every client on stdio sees all of it.",
+        ),
+        (
+            !policy.data.extra_fields.is_empty(),
+            "data.extra_fields are served: check that none is internal.",
+        ),
+        (
+            policy.tools.allow.iter().any(|tool| tool.operation().is_draft()),
+            "Draft tools are allowed: a model can propose text, which a person must review before applying.",
+        ),
+        (
+            search.ranker == Ranker::Overlap,
+            "The overlap ranker grounds any shared word, and is wrong more often than right.",
+        ),
+        (
+            search
+                .grounded_score
+                .is_some_and(|score| score.get() < Scoring::defaults(search.ranker).grounded),
+            "search.grounded_score is under its default: more answers will be wrong.",
+        ),
+        (
+            log.query == QueryLogging::Keywords,
+            "log.query is keywords: names can survive in the log.",
+        ),
+        (
+            log.query > QueryLogging::Omit && log.redact.is_empty(),
+            "There is no redaction rule: addresses and numbers in a query reach its trace.",
+        ),
+        (
+            log.sink == Sink::Stderr,
+            "log.sink is stderr: the program that starts the server decides whether the log is kept.",
+        ),
+        (
+            log.key_file.is_some(),
+            "Whoever has log.key_file and the log can test a guess at a question.",
+        ),
+        (
+            has_mode(policy.key_file().as_deref(), 0o004),
+            "Any user of this host can read log.key_file.",
+        ),
+        (
+            policy.http.allow_anonymous,
+            "http.allow_anonymous lets in any process of this host without a token, and anyone behind a local proxy.",
+        ),
+        (!policy.http.origins.is_empty(), "http.origins lets web pages call the server."),
+        (
+            quotas.into_iter().any(|quota| is_high(quota.get(), usual.calls_per_minute.get())),
+            "calls_per_minute is over ten times its default: the catalogue can be copied quickly.",
+        ),
+        (
+            is_high(limits.max_query_chars.get(), usual.max_query_chars.get())
+                || is_high(limits.max_request_bytes.get(), usual.max_request_bytes.get()),
+            "A bound on requests is over ten times its default: one call can hold the server up.",
+        ),
+        (
+            is_high(limits.max_results.get(), usual.max_results.get())
+                || is_high(limits.max_reply_bytes.get(), usual.max_reply_bytes.get()),
+            "A bound on replies is over ten times its default: hosts may refuse them.",
+        ),
+    ];
+    risks
+        .into_iter()
+        .filter(|(applies, _)| *applies)
+        .map(|(_, warning)| warning.to_owned())
+        .collect()
+}
