@@ -73,7 +73,9 @@ def help_centre(folder: str) -> None:
     policy = policy_for(corpus, folder)
     served = {one["source"]: one["title"] for one in supportkb(policy, "check")["articles"]}
     stated = {
-        str(page.relative_to(corpus)): re.findall(r'(?m)^title: "(.*)"', page.read_text())[0].strip()
+        str(page.relative_to(corpus)): re.findall(r'(?m)^title: "(.*)"', page.read_text())[
+            0
+        ].strip()
         for page in corpus.rglob("*.md")
     }
     assert served == stated and len(served) == 45

@@ -32,7 +32,11 @@ async def support(client: Client) -> None:
 
 
 async def documents(client: Client) -> None:
-    assert await resource(client, "docs://documents") == ["expenses", "on-call", "release-checklist"]
+    assert await resource(client, "docs://documents") == [
+        "expenses",
+        "on-call",
+        "release-checklist",
+    ]
     assert (await resource(client, "stats://documents"))["documents"] == 3
     found = await client.call_tool("search_docs", {"query": "on-call shift"})
     assert found.structured_content["result"][0]["id"] == "on-call"
