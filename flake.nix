@@ -28,11 +28,22 @@
         doCheck = false;
       } // settings);
 
-      # The programs, defaulting to the shipped policy and data.
-      withPolicy = pkgs: unwrapped: pkgs.runCommand "supportkb-${manifest.version}"
+      # The same revision and hashes as `supportkb model fetch`.
+      pinned = builtins.fromJSON (builtins.readFile ./src/neural/default-model.json);
+      model = pkgs: pkgs.linkFarm "supportkb-model" (builtins.mapAttrs
+        (file: sha256: pkgs.fetchurl {
+          url = "https://huggingface.co/${pinned.name}/resolve/${pinned.revision}/${file}";
+          inherit sha256;
+        })
+        pinned.sha256);
+
+      # The programs, defaulting to the shipped policy and data. `ranker` is sed's replacement for
+      # the policy's line.
+      withPolicy = pkgs: ranker: unwrapped: pkgs.runCommand "supportkb-${manifest.version}"
         { nativeBuildInputs = [ pkgs.makeBinaryWrapper ]; inherit meta; } ''
         mkdir -p $out/bin $out/share/supportkb
         cp -r ${self}/{policy.toml,policy.schema.json,data} $out/share/supportkb
+        sed -i 's|^ranker = .*|${ranker}|' $out/share/supportkb/policy.toml
         wrap() {
           makeWrapper ${unwrapped}/bin/$1 $out/bin/$1 \
             --set-default SUPPORTKB_POLICY $out/share/supportkb/policy.toml "''${@:2}"
@@ -53,7 +64,10 @@
     in
     {
       packages = eachSystem (pkgs: _: {
-        default = withPolicy pkgs (programs pkgs { });
+        default = withPolicy pkgs "&" (programs pkgs { });
+        model = model pkgs;
+        semantic = withPolicy pkgs ''ranker = "hybrid"\nmodel = "${model pkgs}"''
+          (programs pkgs { buildFeatures = [ "semantic" ]; });
       });
 
       apps = eachSystem (_: packages:

@@ -11,12 +11,15 @@ from pathlib import Path
 from typing import Any
 
 PROGRAMS, SHARED = map(Path, sys.argv[1:3])
+MODEL = sys.argv[3] if sys.argv[3:] else None
 MARS = "Quel temps fera-t-il demain sur Mars ?"
 
 
 def policy_for(data: Path, folder: str) -> Path:
     policy = Path(folder) / f"{data.name}.toml"
     shipped = Path("policy.toml").read_text()
+    if MODEL:
+        shipped = shipped.replace('"bm25"', f'"hybrid"\nmodel = {json.dumps(MODEL)}\n')
     policy.write_text(shipped.replace('dir = "data"', f"dir = {json.dumps(str(data))}"))
     return policy
 
@@ -60,6 +63,9 @@ def reference(folder: str) -> None:
     assert first_hit(policy, "récupérer des fichiers supprimés")["id"] == "kb-004"
     assert ask(policy, "Ma carte de cantine est bloquée")["status"] == "insufficient_context"
     assert ask(policy, MARS)["suggestions"] == []
+    if MODEL:
+        assert first_hit(policy, "Impossible de me connecter")["id"] == "kb-001"
+        assert first_hit(policy, "I forgot my password")["id"] == "kb-001"
     wrong = 0.0
     for name in ("fr-piaf", "fr-travail"):
         questions = str(SHARED / "eval" / name / "questions.jsonl")
@@ -87,21 +93,34 @@ def help_centre(folder: str) -> None:
         assert first_hit(policy, question)["title"] == title, question
 
 
+def means(sets: list[Any]) -> list[float]:
+    names = ("hit_at_1", "correct", "wrong")
+    found = [statistics.mean(100 * measured[name]["value"] for measured in sets) for name in names]
+    print(", ".join(f"{name} {mean:.1f}" for name, mean in zip(names, found, strict=True)))
+    return found
+
+
 def figures(folder: str) -> None:
     """The weights are reproduced, and the held-out means do not drop."""
     report = supportkb(policy_for(SHARED / "eval", folder), "fit", str(SHARED / "eval"))
     assert report["fitted"] == report["shipped"], report["fitted"]
-    hit, correct, wrong = (
-        statistics.mean(100 * measured[name]["value"] for _, measured in report["held_out"])
-        for name in ("hit_at_1", "correct", "wrong")
-    )
-    print(f"held out: hit@1 {hit:.1f}, correct {correct:.1f}, wrong {wrong:.1f}")
+    hit, correct, wrong = means([measured for _, measured in report["held_out"]])
     assert len(report["held_out"]) == 5 and hit >= 70.1 and correct >= 33.0 and wrong <= 7.6
 
 
+def hybrid_figures(folder: str) -> None:
+    """With the shipped weights, and without the largest set, which takes long to embed."""
+    runs = []
+    for name in ("en-banking", "en-covid", "en-mattress", "fr-piaf"):
+        data = SHARED / "eval" / name
+        report = supportkb(policy_for(data, folder), "eval", str(data / "questions.jsonl"))
+        runs.append(report["rankers"][0])
+    hit, correct, wrong = means(runs)
+    assert hit >= 75.0 and correct >= 37.0 and wrong <= 7.5
+
+
 with tempfile.TemporaryDirectory() as scratch:
-    labour_law(scratch)
     reference(scratch)
-    help_centre(scratch)
-    figures(scratch)
+    for check in (hybrid_figures,) if MODEL else (labour_law, help_centre, figures):
+        check(scratch)
 print("real catalogues: ok")

@@ -43,7 +43,7 @@ async def documents(client: Client) -> None:
     change = {"document_id": "on-call", "old_str": "fifteen", "new_str": "ten"}
     diff = (await client.call_tool("edit_document", change)).structured_content["diff"]
     patch = ["patch", "--dry-run", "-p1", "-d", "examples/documents/data"]
-    subprocess.run(patch, input=diff, text=True, check=True)
+    await asyncio.to_thread(subprocess.run, patch, input=diff, text=True, check=True)
     read = await client.call_tool("read_doc_contents", {"document_id": "on-call"})
     assert read.structured_content["draft"] and "ten minutes" in read.structured_content["result"]
     assert (await client.call_tool("read_doc_contents", {"document_id": "none"})).is_error

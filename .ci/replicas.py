@@ -50,12 +50,12 @@ def replica(folder: Path, port: int) -> subprocess.Popen[bytes]:
 
 def nginx(folder: Path) -> None:
     """Its certificate is signed by an authority of its own, which the clients then trust."""
-    request = "openssl req -x509 -newkey rsa:2048 -nodes".split()
-    authority = "-subj /CN=authority -keyout ca.key -out ca.pem".split()
+    request = "openssl req -x509 -newkey rsa:2048 -nodes "
+    authority = "-subj /CN=authority -keyout ca.key -out ca.pem"
     leaf = "-subj /CN=localhost -keyout key.pem -out certificate.pem -CA ca.pem -CAkey ca.key"
     leaf += " -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE"
-    for arguments in (authority, leaf.split()):
-        subprocess.run(request + arguments, cwd=folder, check=True, capture_output=True)
+    for arguments in (authority, leaf):
+        subprocess.run((request + arguments).split(), cwd=folder, check=True, capture_output=True)
     example = Path("deploy/nginx.conf").read_text().replace("/etc/ssl/supportkb", str(folder))
     settings = f"pid {folder}/pid; events {{}} http {{ access_log off; {example} }}"
     (folder / "nginx.conf").write_text(settings)

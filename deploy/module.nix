@@ -31,7 +31,7 @@ in
     enable = lib.mkEnableOption "supportkb, which serves approved support articles over MCP";
     package = lib.mkOption {
       type = lib.types.package;
-      default = packages.${pkgs.stdenv.hostPlatform.system}.default;
+      inherit (packages.${pkgs.stdenv.hostPlatform.system}) default;
       defaultText = "the flake's default package";
       description = "The package that has supportkb-server.";
     };

@@ -5,7 +5,11 @@ mod agent;
 mod audit;
 mod catalog;
 mod ctl;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod measure;
+#[cfg_attr(not(feature = "semantic"), path = "neural/absent.rs")]
+mod neural;
 mod policy;
 #[allow(unsafe_code)]
 mod sandbox;
@@ -14,6 +18,7 @@ mod server;
 mod service;
 mod store;
 mod text;
+mod web;
 mod wire;
 
 use clap::CommandFactory;

@@ -89,9 +89,10 @@ impl Agent {
         let client = &self.client;
         let mut found =
             Found { hits: client.search(question).await?, searches: 1, ..Found::default() };
-        if let Some(topic) =
-            topic.filter(|topic| !found.is_grounded() && guard::is_about(question, &topic.text))
-        {
+        if let Some(topic) = topic.filter(|topic| {
+            !found.is_grounded()
+                && guard::is_about(question, &format!("{}, {}", topic.title, topic.text))
+        }) {
             found
                 .try_query(client, format!("{} {question}", topic.title), |hit| hit.id == topic.id)
                 .await?;

@@ -98,7 +98,12 @@ async fn lay_out(agent: &Agent, id: &str) -> Result<()> {
     let Some(llm) = &agent.llm else { return terminal::print(&prompt) };
     let Some(page) = agent.client.read(id).await? else { bail!("{id} has been withdrawn") };
     let layout = llm.write("Reply with the Markdown alone.", &prompt).await?;
-    match guard::check(&layout, &format!("{}\n\n{}", page.origin.title, page.result), id) {
+    let faithful = guard::check(&layout, &format!("{}\n\n{}", page.origin.title, page.result), id);
+    let whole = || {
+        guard::check(&page.result, &layout, id)
+            .map_err(|_| "it leaves part of the article out".to_owned())
+    };
+    match faithful.and_then(|()| whole()) {
         Ok(()) => terminal::print(&layout),
         Err(reason) => {
             terminal::print(&format!("{}\n\nThe model's layout was refused: {reason}", page.result))

@@ -1,15 +1,15 @@
 //! A sentence as the things that it claims: figures, links, codes and words, each negated or not.
 
 use crate::text::{Language, Role, pattern, words};
-use regex::Regex;
+use regex::{Captures, Regex};
 use std::sync::LazyLock;
 
 static PIECE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r#"(?<literal>(?i:[a-z]+://|www\.)[^\s<>"')\]]*[\w/]|[\w.+-]+@[\w.-]*\w|`[^`]+`|[\w-]+(?:\.[\w-]+)*\.[a-zA-Z]{2,}\b(?:/[\w/.?=&%-]*[\w/])?"#,
-        r"|\b\p{L}[\p{L}_-]*[0-9][\w-]*|\B--?\p{L}[\w-]*|\B(?:/[\w.-]*\w)+|\b0x\w+|\w+_\w+)",
+        r"|\b\p{L}[\p{L}_-]*[0-9][\w-]*|\B--?\p{L}[\w-]*|\B(?:/[\w.-]*\w)+|\b0x\w+|\w+_\w+|\b[kKMGT]i?[bBo]\b)",
         r"|(?<number>(?:\B-)?[0-9]+(?:[.,:/][0-9]+|[ \u{a0}\u{202f}][0-9]{3}\b)*)",
-        r"|(?<word>(?i:\p{L}+n['’]t\b)|[\p{L}\p{M}]+|[^\s\p{P}`|#>~]|%)|(?<pause>[,;:()—–])",
+        r"|(?<word>(?i:\p{L}+n['’]t\b|\bs['’]ils?\b(?: [vt]\w+ pla[iî]t)?)|[\p{L}\p{M}]+|[^\s\p{P}`|#]|%)|(?<pause>[,;:()—–])",
     ))
 });
 
@@ -61,12 +61,23 @@ const UNITS: [&str; 11] = [
     "$ dollar dollars usd",
     "time times fois",
 ];
-const NEGATIONS: &str =
-    "not no never cannot nobody nothing none neither without pas jamais aucun aucune rien non sans";
-const CLAUSE_WORDS: &str = "but mais then puis however";
-/// Small words that change what a sentence promises.
-const WEIGHTY: &str = "after apres before avant all tout tous toute toutes toujours plus more must doit doivent \
-    devez faut if si or ou since depuis during pendant again up out may might quelques some";
+const FRACTIONS: &str =
+    "half quarter third demi demie quart tiers moitie million millions billion milliard milliards";
+const NEGATIONS: &str = "not no never cannot nobody nothing none neither nor without unable \
+    pas jamais aucun aucune rien non ni sans";
+/// They negate too, but no other word can stand in for one.
+const PROHIBITIONS: &str = "avoid avoids refrain impossible forbidden prohibited instead rather \
+    evitez eviter interdit interdite interdits deconseille lieu plutot";
+/// Each starts a statement that can stand alone; "and" and "et" do so after a comma.
+const RESTARTS: &str = "; but mais then puis however";
+/// What follows one of these, up to the next pause, limits the statement.
+const CONDITIONS: &str = "if unless except when whenever until provided si s'il s’il s'ils s’ils sauf lorsque lorsqu quand condition";
+/// They may be neither dropped nor added.
+const QUALIFIERS: &str = "only seul seule seuls seules seulement uniquement may might usually sometimes \
+    generalement parfois environ approximately least most moins less fewer more up within jusqu maximum minimum \
+    before avant after apres < > ~ ≤ ≥";
+/// They may be dropped, but not added.
+const EMPHASES: &str = "all tout tous toute toutes toujours plus must doit doivent devez faut or ou since depuis during pendant again out";
 
 #[derive(Clone, PartialEq)]
 pub enum Claim {
@@ -76,17 +87,18 @@ pub enum Claim {
     Literal(String),
     /// A word's stems, and how many negations govern it.
     Word(Vec<String>, u8),
+    /// A negation. It is not full where "ne" stands alone, as in "ne … que".
+    Denial { full: bool },
 }
 
-#[derive(Default)]
-pub struct Sentence {
-    /// Each with its words as written.
-    pub claims: Vec<(Claim, String)>,
-    /// The claims with which a new statement starts, as after ", and".
-    pub restarts: Vec<usize>,
-    /// It has a full negation, where "ne" alone may be "ne … que".
-    pub denies: bool,
-    pub has_ne: bool,
+pub struct Stated {
+    pub claim: Claim,
+    /// Which of its sentence's statements it is in.
+    pub statement: usize,
+    /// The statement is no longer true without it.
+    pub binding: bool,
+    /// It follows a figure and belongs to it, as in "5 working days" or "an hour and a half".
+    pub attached: bool,
 }
 
 impl Claim {
@@ -139,45 +151,43 @@ fn spelt_number(words: &[String]) -> Option<(u64, usize)> {
     (taken > 0 && !is_article).then_some((thousands + rest, taken))
 }
 
-pub fn read(sentence: &str) -> Sentence {
+pub fn read(sentence: &str) -> Vec<Stated> {
     let pieces: Vec<_> = PIECE.captures_iter(sentence).collect();
     let plain: Vec<String> =
         pieces.iter().map(|piece| words::fold(&words::lowercase(&piece[0])).into_owned()).collect();
     let languages = [Language::FRENCH, Language::ENGLISH];
-    let (mut read, mut at, mut negations, mut after_ne) = (Sentence::default(), 0, 0_u8, false);
+    let (mut read, mut at, mut statement, mut figure_end) = (Vec::<Stated>::new(), 0, 0, None);
+    let (mut negations, mut open_ne, mut conditional) = (0_u8, None::<usize>, false);
     while let (Some(piece), Some(word)) = (pieces.get(at), plain.get(at)) {
-        let start = at;
+        let (start, next) = (at, plain.get(at + 1).map_or("", String::as_str));
         at += 1;
-        let digits = piece
-            .name("number")
-            .map(|number| (number.as_str().replace([' ', '\u{a0}', '\u{202f}'], ""), 1));
+        // "au moins" is not "moins de", and "from 30 days" is not "30 days".
+        let is_bound = (word == "au" && among("moins plus", next))
+            || (word == "from" && figure(&pieces[at..], &plain[at..]).is_some());
+        conditional |= among(CONDITIONS, word);
         let claim = if piece.name("literal").is_some() {
             Claim::Literal(piece[0].trim_matches('`').to_owned())
-        } else if let Some((value, taken)) = digits.or_else(|| {
-            spelt_number(&plain[start..])
-                .filter(|_| &piece[0] != "à")
-                .map(|(value, taken)| (value.to_string(), taken))
-        }) {
-            let unit = plain.get(start + taken).and_then(|next| unit(next));
-            at = start + taken + usize::from(unit.is_some());
-            Claim::Figure(value, unit)
-        } else if piece.name("pause").is_some() || among(CLAUSE_WORDS, word) {
-            if word == ";"
-                || (word == "," && plain.get(at).is_some_and(|next| among("and et", next)))
-            {
-                read.restarts.push(read.claims.len());
-            }
-            (negations, after_ne) = (0, false);
+        } else if let Some((figure, taken)) = figure(&pieces[start..], &plain[start..]) {
+            at = start + taken;
+            figure
+        } else if piece.name("pause").is_some() || among(RESTARTS, word) {
+            statement +=
+                usize::from(among(RESTARTS, word) || (word == "," && among("and et", next)));
+            (negations, open_ne, conditional, figure_end) = (0, None, false, None);
             continue;
         } else if among("ne n", word) {
-            (negations, after_ne, read.has_ne) = (negations.max(1), true, true);
-            continue;
+            (negations, open_ne) = (negations.saturating_add(1), Some(read.len()));
+            Claim::Denial { full: false }
         } else if among(NEGATIONS, word) || word.ends_with("n't") || word.ends_with("n’t") {
             // "ne … pas" is one negation.
-            negations = negations.saturating_add(u8::from(!std::mem::take(&mut after_ne)));
-            read.denies = true;
-            continue;
-        } else if among(WEIGHTY, word)
+            if let Some(ne) = open_ne.take() {
+                read[ne].claim = Claim::Denial { full: true };
+                continue;
+            }
+            negations = negations.saturating_add(1);
+            Claim::Denial { full: true }
+        } else if is_bound
+            || [CONDITIONS, QUALIFIERS, EMPHASES].iter().any(|list| among(list, word))
             || languages.iter().all(|language| language.role(word) == Role::Subject)
         {
             let lowercase = words::lowercase(&piece[0]);
@@ -187,12 +197,35 @@ pub fn read(sentence: &str) -> Sentence {
                     language.stem(word).into_owned(),
                 ]
             });
-            Claim::Word(stems.collect(), negations)
+            let claim = Claim::Word(stems.collect(), negations);
+            negations = negations.saturating_add(among(PROHIBITIONS, word).into());
+            claim
         } else {
             continue;
         };
-        let end = pieces[at - 1].get_match().end();
-        read.claims.push((claim, sentence[piece.get_match().start()..end].to_owned()));
+        let is_figure = matches!(claim, Claim::Figure(..));
+        let binding = conditional
+            || is_bound
+            || matches!(claim, Claim::Denial { .. })
+            || among(QUALIFIERS, word)
+            || among(PROHIBITIONS, word);
+        let attached = figure_end.is_some_and(|end| end == start || is_figure);
+        figure_end = is_figure.then_some(at);
+        read.push(Stated { claim, statement, binding, attached });
     }
     read
+}
+
+/// The figure that the pieces start with, and how many of them it takes.
+fn figure(pieces: &[Captures], plain: &[String]) -> Option<(Claim, usize)> {
+    let (first, word) = (pieces.first()?, plain.first()?);
+    let (value, taken) = match first.name("number") {
+        Some(number) => (number.as_str().replace([' ', '\u{a0}', '\u{202f}'], ""), 1),
+        None if among(FRACTIONS, word) => (word.clone(), 1),
+        None => spelt_number(plain)
+            .filter(|_| &first[0] != "à")
+            .map(|(value, taken)| (value.to_string(), taken))?,
+    };
+    let unit = plain.get(taken).and_then(|next| unit(next));
+    Some((Claim::Figure(value, unit), taken + usize::from(unit.is_some())))
 }

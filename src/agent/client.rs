@@ -1,8 +1,8 @@
 //! The MCP connection: discovery, and calls with a time limit, in whichever profile is served.
 
 use super::launch::Server;
-use super::web;
 use crate::text::terminal;
+use crate::web;
 use crate::wire::{
     Hit, Names, Operation, Origin, Profile, Prompt, ReadReply, SearchReply, TextPage, name_of,
 };

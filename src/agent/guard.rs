@@ -1,26 +1,45 @@
 //! Accepts a model's wording only if one sentence of the article supports each of its sentences.
 
-use super::claims::{self, Claim, Sentence};
+use super::claims::{self, Claim, Stated};
 use crate::text::pattern;
 use regex::Regex;
 use std::sync::LazyLock;
 
 const MAX_WORDING_BYTES: usize = 50_000;
-/// A sentence that rests on one of these holds only with it.
-const CONDITIONS: [&str; 9] =
-    ["if", "unless", "except", "only", "si", "sauf", "seulement", "uniquement", "seuls"];
+const NEGATION: &str = "the negation differs";
 
 /// A line end alone is no end of a sentence: text is often wrapped, even inside a negation.
 static END: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"(?m)^\s*(?:[-*+>|]|[0-9]{1,2}[.)]|#+)\s|[.!?…]["»”)*]*(?:\s+|$)|[。！？]|\n\s*\n"#)
+    pattern(
+        r#"(?m)^\s*(?:[-*+>|]|[0-9]{1,2}[.)]|#+)\s|[.!?…]["»”)*]*(?:\s+|$)|[。！？]|\n\s*\n|\z"#,
+    )
+});
+static ASIDE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)(according to|selon|d['’]après) (the |this |cet |l['’])article,|\b(how long|combien de temps|quel délai)\b|^(and |et )?(when|quand) (is|does|do|est-ce)\b",
+    )
 });
 
-fn sentences(text: &str) -> Vec<Sentence> {
-    END.split(text)
-        .filter(|part| {
-            part.contains(|letter: char| !letter.is_whitespace() && !letter.is_ascii_punctuation())
+struct Sentence<'a> {
+    text: &'a str,
+    claims: Vec<Stated>,
+    is_question: bool,
+}
+
+fn sentences(text: &str) -> Vec<Sentence<'_>> {
+    let mut start = 0;
+    let parts = END.find_iter(text).map(|end| {
+        (text[std::mem::replace(&mut start, end.end())..end.start()].trim(), end.as_str())
+    });
+    let worded = parts.filter(|(part, _)| {
+        part.contains(|letter: char| !letter.is_whitespace() && !letter.is_ascii_punctuation())
+    });
+    worded
+        .map(|(text, end)| Sentence {
+            text,
+            claims: claims::read(text),
+            is_question: end.starts_with(['?', '？']),
         })
-        .map(claims::read)
         .collect()
 }
 
@@ -29,92 +48,122 @@ pub fn check(wording: &str, article: &str, id: &str) -> Result<(), String> {
     if wording.len() > MAX_WORDING_BYTES {
         return Err("the model's answer is too long".to_owned());
     }
-    let wording = wording.replace(&format!("[{id}]"), "").replace(&format!("({id})"), "");
-    let (written, sources) = (sentences(&wording), sentences(article));
+    let wording = ASIDE
+        .replace_all(wording, "")
+        .replace(&format!("[{id}]"), "")
+        .replace(&format!("({id})"), "");
+    let article = ASIDE.replace_all(article, "");
+    let (written, mut sources) = (sentences(&wording), sentences(&article));
     if written.is_empty() {
-        return Err("the model's answer is empty".to_owned());
+        return Err("the model's answer is empty or was cut short".to_owned());
     }
+    // What follows "Never do these:" is no support without those words.
+    let governs = |lead: &Sentence| {
+        lead.text.ends_with(':')
+            && lead.claims.iter().any(|stated| stated.binding)
+            && !wording.contains(lead.text)
+    };
+    sources.truncate(sources.iter().position(governs).unwrap_or(sources.len()));
     for (number, sentence) in (1..).zip(&written) {
-        let objections = sources.iter().map(|source| objection(sentence, source));
-        let (missing, reason) = objections
-            .min_by_key(|(missing, reason)| (*missing, reason.is_some()))
-            .unwrap_or((1, None));
-        if missing > 0 || reason.is_some() {
+        let alike = sources.iter().filter(|source| source.is_question == sentence.is_question);
+        let nearest = alike.map(|source| objection(&sentence.claims, &source.claims)).min();
+        if let (_, Some(reason)) = nearest.unwrap_or((0, Some("it has no counterpart"))) {
             return Err(format!(
-                "sentence {number} is not supported by a sentence of the article: {}",
-                reason.unwrap_or_default()
+                "sentence {number} is not supported by a sentence of the article: {reason}"
             ));
         }
     }
     Ok(())
 }
 
-/// How far `source` is from the sentence, and what is wrong, if anything.
-fn objection(sentence: &Sentence, source: &Sentence) -> (usize, Option<&'static str>) {
-    let holds =
-        |holder: &Sentence, claim: &Claim| holder.claims.iter().any(|(own, _)| own.matches(claim));
-    let missing: Vec<_> =
-        sentence.claims.iter().filter(|(claim, _)| !holds(source, claim)).collect();
-    let is_negation = |claim: &Claim| matches!(claim, Claim::Word(stems, _) if (0..3).any(|negations| holds(source, &Claim::Word(stems.clone(), negations))));
-    // A condition in a later statement does not bind an earlier one.
-    let suffices = |end: &usize| {
-        sentence
-            .claims
-            .iter()
-            .all(|(claim, _)| source.claims[..*end].iter().any(|(own, _)| own.matches(claim)))
-    };
-    let binding = &source.claims
-        [..source.restarts.iter().copied().find(suffices).unwrap_or(source.claims.len())];
-    let mut conditions =
-        binding.iter().filter(|(_, word)| CONDITIONS.contains(&&*word.to_lowercase()));
-    let reason = match missing.iter().min_by_key(|(claim, _)| matches!(claim, Claim::Word(..))) {
-        Some((Claim::Figure(..), _)) => "a figure differs",
-        Some((Claim::Literal(_), _)) => "a link or a code differs",
-        Some((claim, _)) if is_negation(claim) => "the negation differs",
-        Some(_) => "it has words that the article's sentence has not",
-        None if sentence.claims.is_empty() => "it says nothing that can be checked",
-        None if (sentence.denies || sentence.has_ne) && sentence.denies != source.denies => {
-            "the negation differs"
-        }
-        None if conditions.any(|(condition, _)| !holds(sentence, condition)) => {
-            "it drops a condition"
-        }
-        None if !keeps_figures_in_place(sentence, source) => "it moves a figure to another subject",
-        None => return (0, None),
-    };
-    (missing.iter().filter(|(claim, _)| !is_negation(claim)).count(), Some(reason))
+fn holds(holder: &[Stated], claim: &Claim) -> bool {
+    holder.iter().any(|own| own.claim.matches(claim))
 }
 
-/// Where the source has several figures, the claims must come in its order and skip none of them.
-fn keeps_figures_in_place(sentence: &Sentence, source: &Sentence) -> bool {
+fn holds_either_way(holder: &[Stated], claim: &Claim) -> bool {
+    match claim {
+        Claim::Word(stems, _) => {
+            (0..3).any(|negations| holds(holder, &Claim::Word(stems.clone(), negations)))
+        }
+        Claim::Denial { .. } => true,
+        other => holds(holder, other),
+    }
+}
+
+/// How many claims `source` lacks, and what is wrong, if anything.
+fn objection(written: &[Stated], source: &[Stated]) -> (usize, Option<&'static str>) {
+    let missing: Vec<&Claim> = written
+        .iter()
+        .map(|stated| &stated.claim)
+        .filter(|claim| !holds_either_way(source, claim))
+        .collect();
+    let reason = match missing.iter().min_by_key(|claim| matches!(claim, Claim::Word(..))) {
+        Some(Claim::Figure(..)) => Some("a figure differs"),
+        Some(Claim::Literal(_)) => Some("a link or a code differs"),
+        Some(_) => Some("it has words that the article's sentence has not"),
+        None if written.is_empty() => Some("it says nothing that can be checked"),
+        None => distortion(written, source),
+    };
+    (missing.len(), reason)
+}
+
+/// All the words are the source's. What is left is to see what was dropped or moved.
+fn distortion(written: &[Stated], source: &[Stated]) -> Option<&'static str> {
+    // A later statement does not bind an earlier one, so the source can end with the last one used.
+    let ends = (1..=source.len()).filter(|end| {
+        source.get(*end).is_none_or(|next| next.statement != source[end - 1].statement)
+    });
+    let Some(source) = ends
+        .map(|end| &source[..end])
+        .find(|part| written.iter().all(|stated| holds(part, &stated.claim)))
+    else {
+        return Some(NEGATION);
+    };
+    let count = |claims: &[Stated], is: fn(&Claim) -> bool| {
+        claims.iter().filter(|stated| is(&stated.claim)).count()
+    };
+    let is_denial = |claim: &Claim| matches!(claim, Claim::Denial { .. });
     let is_figure = |claim: &Claim| matches!(claim, Claim::Figure(..));
-    let figures =
-        |sentence: &Sentence| sentence.claims.iter().filter(|(claim, _)| is_figure(claim)).count();
+    let has_pair = |pair: &[Stated]| {
+        written
+            .windows(2)
+            .any(|own| own[0].claim.matches(&pair[0].claim) && own[1].claim.matches(&pair[1].claim))
+    };
+    let splits_figure = |pair: &[Stated]| {
+        pair[1].attached
+            && (holds(written, &pair[0].claim)
+                || (is_figure(&pair[1].claim) && holds(written, &pair[1].claim)))
+            && !has_pair(pair)
+    };
+    // In the source's order, and passing over none of its figures.
     let follows_from = |start: usize| {
-        let mut rest = source.claims[start..].iter().map(|(claim, _)| claim);
-        sentence.claims.iter().all(|(claim, _)| {
-            rest.find(|own| own.matches(claim) || is_figure(own))
-                .is_some_and(|own| own.matches(claim))
+        let mut rest = source[start..].iter().map(|stated| &stated.claim);
+        written.iter().all(|stated| {
+            rest.find(|own| own.matches(&stated.claim) || is_figure(own))
+                .is_some_and(|own| own.matches(&stated.claim))
         })
     };
-    figures(source) < 2 || figures(sentence) == 0 || (0..source.claims.len()).any(follows_from)
+    let (figures, denials) = (count(written, is_figure), count(written, is_denial));
+    let only_reordered =
+        figures == 1 && denials == 0 && source.iter().all(|stated| holds(written, &stated.claim));
+    if denials != count(source, is_denial) {
+        Some(NEGATION)
+    } else if source.iter().any(|stated| stated.binding && !holds(written, &stated.claim)) {
+        Some("it drops a condition or a qualifier")
+    } else if source.windows(2).any(splits_figure) {
+        Some("it drops part of a figure")
+    } else if figures + denials > 0 && !only_reordered && !(0..source.len()).any(follows_from) {
+        Some("it moves a figure or a negation to another subject")
+    } else {
+        None
+    }
 }
 
-/// Whether an article has at least half of a question's words, as for a follow-up question.
+/// Whether an article has every word of a question, as it must for a follow-up question.
 pub fn is_about(question: &str, article: &str) -> bool {
-    let affirmed = |text: &str| -> Vec<Claim> {
-        let claims = claims::read(text).claims.into_iter();
-        claims
-            .map(
-                |(claim, _)| {
-                    if let Claim::Word(stems, _) = claim { Claim::Word(stems, 0) } else { claim }
-                },
-            )
-            .collect()
-    };
-    let (asked, held) = (affirmed(question), affirmed(article));
-    let found = asked.iter().filter(|claim| held.iter().any(|own| own.matches(claim))).count();
-    found > 0 && 2 * found >= asked.len()
+    let (mut asked, held) = (claims::read(&ASIDE.replace_all(question, "")), claims::read(article));
+    asked.retain(|stated| !matches!(stated.claim, Claim::Denial { .. }));
+    !asked.is_empty() && asked.iter().all(|stated| holds_either_way(&held, &stated.claim))
 }
 
 #[cfg(test)]
@@ -143,6 +192,45 @@ mod tests {
     }
 
     #[test]
+    fn the_same_words_with_another_meaning_are_refused() {
+        for (article, wording) in [
+            ("Do not share, print or email your password.", "Email your password."),
+            ("Never, under any circumstances, share your password.", "Share your password."),
+            ("Il est interdit de partager un compte.", "Partagez un compte."),
+            ("Admins can delete accounts but guests cannot.", "Guests can delete accounts."),
+            (
+                "Use https://new.test, not https://old.test.",
+                "Use https://old.test, not https://new.test.",
+            ),
+            ("Can I get a refund after 30 days? No.", "You can get a refund after 30 days."),
+            ("Do not do these:\n- Share a password.", "Share a password."),
+            ("Choisissez au moins douze caractères.", "Choisissez moins de douze caractères."),
+            ("Use < 12 characters.", "Use > 12 characters."),
+            ("Wait half an hour.", "Wait an hour."),
+            ("Attendez une heure et demie.", "Attendez une heure."),
+            ("Wait two hours and thirty minutes.", "Wait thirty minutes."),
+            ("We allow 2 million requests.", "We allow 2 requests."),
+            ("Comptez 5 jours ouvrés.", "Comptez 5 jours."),
+            ("Send 25 MB on any GB plan.", "Send 25 GB."),
+            ("It takes up to 30 days.", "It takes 30 days."),
+            (
+                "Pro keeps files for 90 days, while Basic keeps logs.",
+                "Basic keeps files for 90 days.",
+            ),
+            ("S’il reste faible, la cause est votre réseau.", "La cause est votre réseau."),
+            ("It is refunded if you cancel within fourteen days.", "It is refunded if you cancel."),
+            (
+                "Seul un administrateur peut supprimer un compte.",
+                "Vous pouvez supprimer un compte.",
+            ),
+            ("You may receive a refund.", "You will receive a refund."),
+        ] {
+            assert_eq!(check(article, article, "kb-1"), Ok(()), "{article}");
+            assert!(check(wording, article, "kb-1").is_err(), "{wording}");
+        }
+    }
+
+    #[test]
     fn each_kind_of_invention_is_named() {
         for (wording, reason) in [
             ("The link expires after three hours and ten minutes.", "figure"),
@@ -162,7 +250,7 @@ mod tests {
             ("See https://help.example.org/reset for ERR-4013.", "code"),
             ("The link expires after thirty minutes [kb-2].", "sentence 1"),
             ("A yearly plan is refunded.", "condition"),
-            ("Use the link. Then send us your password.", "sentence 2"),
+            ("Support can open a ticket. Then send us your password.", "sentence 2"),
             ("You can.", "nothing that can be checked"),
             ("链接永不过期", "words"),
             (" ", "empty"),

@@ -1,7 +1,7 @@
 //! An OpenAI-compatible endpoint. Nothing that it returns is shown or run unchecked.
 
-use super::web;
 use crate::text::terminal::one_line;
+use crate::web;
 use anyhow::{Result, anyhow};
 use async_openai::config::OpenAIConfig;
 use async_openai::error::OpenAIError;
@@ -125,6 +125,10 @@ impl Llm {
     fn message(&self, reply: Result<Value, OpenAIError>) -> Result<Value> {
         let malformed = "sent a malformed reply; check that --llm-url is an OpenAI-compatible base, ending in /v1";
         let cause = match reply {
+            // A reply that was cut short may have lost its "unless", so it counts as empty.
+            Ok(reply) if reply["choices"][0]["finish_reason"] == "length" => {
+                return Ok(Value::Null);
+            }
             Ok(reply) if reply["choices"][0]["message"].is_object() => {
                 return Ok(reply["choices"][0]["message"].clone());
             }

@@ -9,11 +9,11 @@ mod launch;
 mod llm;
 mod planner;
 mod render;
-mod web;
 
 pub use launch::SERVER_MODE;
 
 use crate::text::terminal;
+use crate::web;
 use answer::Agent;
 use anyhow::{Context, Result, bail};
 use clap::Parser;

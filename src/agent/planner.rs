@@ -77,6 +77,10 @@ pub async fn plan(
                 }
                 _ if tool != search => "the model asked for a tool that it may not use",
                 None => "the model's query was missing or too long",
+                // The query is shown to the user.
+                Some(query) if query.contains("://") || query.contains("www.") => {
+                    "the model's query held a link"
+                }
                 Some(query) if found.is_grounded() || tried.iter().any(|done| done == query) => {
                     continue;
                 }

@@ -47,6 +47,8 @@ impl<'a> Settings<'a> {
 
 #[derive(Default, Deserialize, Serialize)]
 pub struct Parsed {
+    /// The stored index keeps these apart, so that one huge file is read back in small pieces.
+    #[serde(skip)]
     pub articles: Vec<Arc<Article>>,
     pub problems: Vec<Problem>,
     /// Fields that are neither searched nor served.
@@ -164,7 +166,7 @@ impl Format {
             Self::Text if sheet::is_tab_separated(&source, reader.settings) => {
                 sheet::read_delimited(&source, reader)
             }
-            _ => page::read(self, &source, reader),
+            _ => page::read(self, &source, source.as_bytes() == bytes, reader),
         }
     }
 }

@@ -20,7 +20,13 @@ pub struct Page {
     pub warnings: Vec<String>,
 }
 
-pub fn read(format: Format, source: &str, reader: &mut Reader) -> Result<(), Unreadable> {
+/// `is_verbatim` says that `source` is the file's very bytes.
+pub fn read(
+    format: Format,
+    source: &str,
+    is_verbatim: bool,
+    reader: &mut Reader,
+) -> Result<(), Unreadable> {
     let (mut record, rest) = front_matter::split(source)?;
     let page = match format {
         Format::Html => html::page(rest),
@@ -54,8 +60,11 @@ pub fn read(format: Format, source: &str, reader: &mut Reader) -> Result<(), Unr
     let mut entry = Entry::new(record, reader.settings);
     entry.warnings = page.warnings;
     entry.body_is_text = true;
-    entry.body_line =
-        source.trim_end().strip_suffix(body).map(|above| text::line_at(above, above.len()));
+    entry.body_line = source
+        .trim_end_matches('\n')
+        .strip_suffix(body)
+        .filter(|_| is_verbatim && source.ends_with('\n'))
+        .map(|above| text::line_at(above, above.len()));
     reader.add(entry, 1, Identity::Path)
 }
 

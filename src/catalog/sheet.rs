@@ -1,15 +1,18 @@
 //! FAQ sheets: a header, then one article a row.
 
 use super::entry::{Entry, Identity};
-use super::format::Reader;
+use super::format::{MAX_ARTICLES, Reader, too_many};
 use super::problem::Unreadable;
 use super::{Level, Settings};
-use crate::text::table::Table;
+use crate::text::table::{self, Table};
 
 pub const NO_HEADER: &str = "no header was found; name two columns Question and Answer (or \
     Réponse), or name yours under [data.columns] in the policy";
 
 pub fn read_delimited(source: &str, reader: &mut Reader) -> Result<(), Unreadable> {
+    if table::has_more_rows_than(source, MAX_ARTICLES) {
+        return Err(too_many(1));
+    }
     let settings = reader.settings;
     let table = Table::delimited(source, |cells| is_header(cells, settings));
     read(table.ok_or(Unreadable(1, NO_HEADER.to_owned()))?, reader)

@@ -36,7 +36,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     );
     let policy = Policy::load(&common.policy)?;
     let file = questions::read(&arguments.questions)?;
-    let library = open::library(policy)?;
+    let library = open::library(policy, false)?;
     let (questions, scoring) = (open::questions(&file, &library)?, library.scoring());
     let trials = calibration::distinct(measure::trials(&library, &questions, 1, &scoring)?);
     let calibration = calibration::calibrate(&trials, target);

@@ -3,7 +3,7 @@
 use super::{Common, open, verdict};
 use crate::catalog::{Article, Level, Problem, lint};
 use crate::policy::Policy;
-use crate::store::Shelf;
+use crate::store::{self, Shelf};
 use crate::text::{self, terminal::one_line};
 use crate::wire::name_of;
 use anyhow::Result;
@@ -43,12 +43,14 @@ struct Served {
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     let policy = Arc::new(Policy::load(&common.policy)?);
+    let model = store::model_files(&policy, false)?;
     let confined = open::confine(&policy, &policy.data_dir())?;
     let (shelf, now) = (Shelf::load(policy.clone(), &confined), Timestamp::now());
     let contents = shelf.contents(now);
     let refusal = contents.check_servable(&policy).err();
     let mut problems = contents.problems;
     problems.extend(doubts(&contents.articles, &shelf, now));
+    problems.extend(store::verify_index(&shelf, model)?);
     problems.sort();
     problems.dedup();
     let served = |article: &Arc<Article>| Served {

@@ -74,7 +74,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     ensure!((1..=most).contains(&k), "-k must be from 1 to limits.max_results, which is {most}");
     let file = questions::read(&arguments.questions)?;
     let svg = open::svg_file(arguments.svg.as_deref())?;
-    let library = open::library(policy)?;
+    let library = open::library(policy, arguments.ranker.contains(&Ranker::Hybrid))?;
     let questions = open::questions(&file, &library)?;
 
     let own = [library.policy.search.ranker];

@@ -1,4 +1,4 @@
-//! `supportkb fit`, for maintainers: reproduces the default ranker's weights and its figures.
+//! `supportkb fit`, for maintainers: reproduces the policy's ranker's weights and its figures.
 
 use super::{Common, open};
 use crate::measure::curve::{self, Curve};
@@ -7,8 +7,9 @@ use crate::measure::{self, Figures, questions};
 use crate::policy::Policy;
 use crate::search::Model;
 use crate::service::Scoring;
+use crate::store;
 use crate::text::terminal::{columns, one_line};
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use std::io::Write;
 use std::path::PathBuf;
@@ -35,17 +36,24 @@ struct Report {
 pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     let policy = Arc::new(Policy::load(&common.policy)?);
     let svg = open::svg_file(arguments.svg.as_deref())?;
+    let names = arguments
+        .sets
+        .read_dir()
+        .with_context(|| format!("cannot read {}", arguments.sets.display()))?;
+    let names = names.filter_map(|entry| {
+        entry.ok().filter(|entry| entry.path().is_dir())?.file_name().into_string().ok()
+    });
+    let models = names
+        .map(|name| Ok((name, store::model_files(&policy, false)?)))
+        .collect::<Result<Vec<_>>>()?;
     let confined = open::confine(&policy, &arguments.sets)?;
     let mut sets = Vec::new();
-    for entry in confined.data().read_dir()? {
-        let name = entry?.file_name().to_string_lossy().into_owned();
+    for (name, model) in models {
         let folder = confined.narrowed(&name);
-        if folder.data().is_dir() {
-            let library = open::library_in(policy.clone(), &folder)?;
-            let file = questions::read(&folder.data().join("questions.jsonl"))?;
-            let questions = open::questions(&file, &library)?;
-            sets.push(Set::new(name, library, questions)?);
-        }
+        let library = open::library_in(policy.clone(), &folder, model)?;
+        let questions =
+            open::questions(&questions::read(&folder.data().join("questions.jsonl"))?, &library)?;
+        sets.push(Set::new(name, library, questions)?);
     }
     ensure!(sets.len() >= 2, "{} must hold at least two sets", arguments.sets.display());
     sets.sort_by(|left, right| left.name.cmp(&right.name));
@@ -62,7 +70,10 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
         file.write_all(curve::svg(&curves).as_bytes())?;
     }
     let fitted = fit(&sets.iter().collect::<Vec<_>>());
-    common.print(&Report { fitted, shipped: Model::FITTED, held_out }, for_people)?;
+    common.print(
+        &Report { fitted, shipped: Scoring::of(&policy, policy.search.ranker).model, held_out },
+        for_people,
+    )?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -5,8 +5,10 @@ mod check;
 mod eval;
 mod fit;
 mod host_config;
+mod index;
 mod init;
 mod manuals;
+mod model;
 mod open;
 mod policy;
 mod policy_diff;
@@ -17,6 +19,8 @@ mod search;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -58,7 +62,12 @@ enum Command {
     Eval(eval::Arguments),
     /// Propose the thresholds that reach a precision on labelled questions.
     Calibrate(calibrate::Arguments),
-    /// Fit the default ranker's weights, and score each set with weights fitted without it.
+    /// Build the stored index, for a quick start on a large catalogue or with a model.
+    Index(index::Arguments),
+    /// Get the model for the hybrid ranker.
+    #[command(subcommand)]
+    Model(model::Command),
+    /// Fit the ranker's weights, and score each set with weights fitted without it.
     #[command(hide = true)]
     Fit(fit::Arguments),
     /// Print the snippet that adds this server to an MCP host.
@@ -91,6 +100,8 @@ pub fn run(programs: fn() -> Vec<clap::Command>) -> Result<ExitCode> {
         Command::Search(arguments) => search::run(&arguments, &common),
         Command::Eval(arguments) => eval::run(&arguments, &common),
         Command::Calibrate(arguments) => calibrate::run(&arguments, &common),
+        Command::Index(arguments) => index::run(&arguments, &common),
+        Command::Model(command) => model::run(&command, &common),
         Command::Fit(arguments) => fit::run(&arguments, &common),
         Command::Policy(command) => policy::run(&command, &common),
         Command::Probe(arguments) => probe::run(&arguments, &common),
@@ -116,6 +127,18 @@ impl Common {
             crate::text::terminal::print(&for_people(result))
         }
     }
+}
+
+/// A bar on stderr, if that is a terminal. The sandbox refuses the question, so it is asked first.
+fn progress(unit: &str) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template(&format!("{{bar:30}} {{pos}}/{{len}} {unit}, {{eta}} left"));
+    let target = match std::io::stderr().is_terminal() {
+        true => ProgressDrawTarget::term_like_with_hz(Box::new(console::Term::stderr()), 10),
+        false => ProgressDrawTarget::hidden(),
+    };
+    ProgressBar::with_draw_target(None, target)
+        .with_style(style.unwrap_or(ProgressStyle::default_bar()))
 }
 
 /// The exit status of a check.

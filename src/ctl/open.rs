@@ -2,14 +2,15 @@
 
 use crate::catalog::Level;
 use crate::measure::questions::{Question, Unparsed};
+use crate::neural::Files;
 use crate::policy::Policy;
 use crate::sandbox::{self, Confined, Grants};
-use crate::search::Segments;
 use crate::service::Library;
-use crate::store::Shelf;
+use crate::store;
 use crate::text::terminal::{note, one_line};
 use anyhow::{Context, Result, ensure};
 use std::fs::File;
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -19,23 +20,29 @@ pub fn confine(policy: &Policy, folder: &Path) -> Result<Confined> {
     Ok(confined)
 }
 
-/// The articles that a server would serve now.
-pub fn library(policy: Policy) -> Result<Library> {
+/// The articles that a server would serve now. `with_model` loads it whatever the policy's ranker.
+pub fn library(policy: Policy, with_model: bool) -> Result<Library> {
+    let model = store::model_files(&policy, with_model)?;
     let confined = confine(&policy, &policy.data_dir())?;
-    library_in(Arc::new(policy), &confined)
+    library_in(Arc::new(policy), &confined, model)
 }
 
-pub fn library_in(policy: Arc<Policy>, confined: &Confined) -> Result<Library> {
-    let contents = Shelf::load(policy.clone(), confined).contents(jiff::Timestamp::now());
+pub fn library_in(
+    policy: Arc<Policy>,
+    confined: &Confined,
+    model: Option<Files>,
+) -> Result<Library> {
+    let (shelf, mut indexes) = store::open(policy.clone(), confined, model)?;
+    let contents = shelf.contents(jiff::Timestamp::now());
     contents.check_servable(&policy)?;
+    shelf.index_problem.iter().for_each(|problem| note(&format!("warning: {problem}")));
     if let count @ 1.. = contents.count(Level::Fault) {
         note(&format!(
             "warning: {count} faulty articles or files are withheld; `supportkb check` lists them"
         ));
     }
-    let mut segments = Segments::default();
-    Library::index(&policy, &contents.articles, &mut segments)?;
-    Library::new(policy, contents.articles, &segments)
+    indexes.cover(&contents.articles, &mut |_, _| ControlFlow::Continue(()))?;
+    Library::new(policy, contents.articles, &indexes)
 }
 
 /// Warns of each question that no server could get right.

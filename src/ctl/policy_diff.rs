@@ -88,7 +88,12 @@ fn effect(key: &str, old: &Value, new: &Value) -> Effect {
         rank(new) < rank(old)
     };
     let tighter = match key {
-        "tools.profile" | "log.path" | "data.encoding" | "search.language" => {
+        "log.path"
+            if new.as_str().is_some_and(|path| path.contains("dev/") || path.contains("proc/")) =>
+        {
+            false
+        }
+        "tools.profile" | "log.path" | "search.language" => {
             return Effect::Neutral;
         }
         "search.review_tags" | "log.redact" => old.is_null(),

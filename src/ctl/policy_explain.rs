@@ -64,8 +64,11 @@ fn reading(policy: &Policy) -> Vec<String> {
     let data = &policy.data;
     let columns =
         data.columns.iter().map(|(field, name)| format!("\"{name}\" as {}", name_of(field)));
-    let opened =
-        [policy.file().to_owned()].into_iter().chain(policy.key_file()).map(|path| real(&path));
+    let opened = [policy.file().to_owned()]
+        .into_iter()
+        .chain(policy.key_file())
+        .chain(policy.search.model.iter().map(|model| policy.resolve(model)))
+        .map(|path| real(&path));
     vec![
         format!("Once confined, only {}. It cannot write there, run a program or open a connection.", real(&policy.data_dir())),
         format!("Before confining, it opens: {}.", listed(opened)),
@@ -169,7 +172,7 @@ fn answering(policy: &Policy) -> Vec<String> {
         ),
         format!(
             "The language of an article that names none is {}.",
-            search.language.map_or("guessed", |language| language.0.name())
+            search.language.map_or("guessed", |language| language.name())
         ),
     ]
 }
@@ -299,6 +302,13 @@ fn warnings(policy: &Policy) -> Vec<String> {
         (
             log.sink == Sink::Stderr,
             "log.sink is stderr: the program that starts the server decides whether the log is kept.",
+        ),
+        (
+            log.sink == Sink::File
+                && log.path.iter().any(|path| {
+                    policy.resolve(path).metadata().is_ok_and(|found| !found.is_file())
+                }),
+            "log.path is not a regular file: the events may be kept nowhere.",
         ),
         (
             log.key_file.is_some(),

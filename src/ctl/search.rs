@@ -58,7 +58,7 @@ struct Part {
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
-    let library = open::library(Policy::load(&common.policy)?)?;
+    let library = open::library(Policy::load(&common.policy)?, false)?;
     let (query, scoring) = (arguments.query.join(" "), library.scoring());
     let search = |scoring: &Scoring| library.search(&(*query).into(), arguments.limit, scoring);
     let (ranking, everything) = (search(&scoring)?, search(&scoring.listing_everything())?);
@@ -114,7 +114,7 @@ fn explain(ranking: &Ranking, hit: &Scored, scoring: &Scoring) -> Explained {
 }
 
 fn parts(names: &[&'static str], values: &[f64], weights: &[f64]) -> Vec<Part> {
-    let parts = names.iter().zip(values).zip(weights);
+    let parts = names.iter().zip(values).zip(weights).filter(|(_, weight)| **weight != 0.0);
     parts.map(|((name, value), weight)| Part { name, value: *value, weight: *weight }).collect()
 }
 

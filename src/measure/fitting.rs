@@ -1,4 +1,4 @@
-//! Fits the default ranker's weights. Both halves are one problem: a choice among options,
+//! Fits a ranker's weights. Both halves are one problem: a choice among options,
 //! each with features, solved by Newton's method from zero. No randomness enters.
 
 use super::questions::Question;

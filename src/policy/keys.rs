@@ -1,9 +1,10 @@
 //! Every key of `policy.toml`, with its range and its default.
 
 use super::clients::{Client, Http};
-use super::values::{Encoding, Pattern, Score, Stemmed, Synonyms, Within};
+use super::values::{Encoding, Pattern, Score, Synonyms, Within};
 use crate::catalog::{DateOrder, Field, Settings};
 use crate::sandbox;
+use crate::text::Language;
 use crate::wire::{Profile, Prompt, Resource, Tool};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -144,6 +145,8 @@ impl Default for Limits {
 pub struct Search {
     /// How articles are scored.
     pub ranker: Ranker,
+    /// For "hybrid": a model's folder, as the model hub lays it out.
+    pub model: Option<PathBuf>,
     /// A hit under this score is not listed. Each ranker has its own default.
     pub listed_score: Option<Score>,
     /// A first hit at or over this score is grounded. Each ranker has its own default.
@@ -151,7 +154,7 @@ pub struct Search {
     /// An article with one of these tags needs a person's approval.
     pub review_tags: Vec<String>,
     /// The language of articles that name none. Without it, each article's is guessed.
-    pub language: Option<Stemmed>,
+    pub language: Option<Language>,
     /// Groups of words or phrases that mean the same, such as ["mdp", "mot de passe"].
     pub synonyms: Vec<Synonyms>,
 }
@@ -164,6 +167,8 @@ pub enum Ranker {
     Bm25,
     /// The share of the query's words that an article holds: a baseline, often wrong.
     Overlap,
+    /// bm25 mixed with the meaning of each passage. It needs search.model.
+    Hybrid,
 }
 
 #[derive(Default, Deserialize, JsonSchema, Serialize)]

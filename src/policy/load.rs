@@ -1,13 +1,13 @@
 //! Reads a policy file, and refuses a wrong one with file, line and remedy.
 
-use super::keys::{Keys, Sink};
+use super::keys::{Keys, Ranker, Sink};
 use crate::text;
 use crate::wire::name_of;
 use anyhow::{Context, Result, anyhow};
 use std::path::{Path, PathBuf};
 use toml::de::DeTable;
 
-/// A validated policy: [`Policy::load`] is the only way to get one, and it cannot be changed.
+/// A validated policy: [`Policy::parse`] is the only way to get one, and it cannot be changed.
 pub struct Policy {
     keys: Keys,
     file: PathBuf,
@@ -26,13 +26,18 @@ impl Policy {
                  SUPPORTKB_POLICY, or write a starter with `supportkb init DIR`"
             )
         })?;
-        let source = text::decode(&bytes, encoding_rs::UTF_8)
+        Self::parse(&bytes, file)
+    }
+
+    pub fn parse(bytes: &[u8], file: &Path) -> Result<Self> {
+        let name = file.display();
+        let source = text::decode(bytes, encoding_rs::UTF_8)
             .map_err(|error| anyhow!("{name}: {error}; save the policy as UTF-8"))?;
         let keys: Keys = toml::from_str(&source).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);
             fault(file, &source, offset, &with_remedy(error.message()))
         })?;
-        let policy = Self { keys, file: std::path::absolute(file)?, digest: text::sha256(&bytes) };
+        let policy = Self { keys, file: std::path::absolute(file)?, digest: text::sha256(bytes) };
         let table = DeTable::parse(&source).with_context(|| name.to_string())?;
         let offset = |section: &str, key: &str| {
             let section = table.get_ref().get(section)?.get_ref();
@@ -115,6 +120,11 @@ impl Policy {
         {
             let remedy = "listed_score is over grounded_score; lower it to grounded_score or less";
             return blame("search", "listed_score", remedy);
+        }
+        if search.ranker == Ranker::Hybrid && search.model.is_none() {
+            let remedy = "this ranker needs search.model, and a build with the cargo feature `semantic`; \
+                          `supportkb model fetch` gets one and prints the line";
+            return blame("search", "ranker", remedy);
         }
         for (at, client) in self.clients.iter().enumerate() {
             let mut earlier = self.clients[..at].iter();

@@ -1,6 +1,6 @@
 //! Values that check themselves while they are parsed, so that an error has the right line.
 
-use crate::text::{Language, words};
+use crate::text::words;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 use std::borrow::Cow;
@@ -111,28 +111,6 @@ impl TryFrom<String> for Pattern {
 impl From<Pattern> for String {
     fn from(pattern: Pattern) -> Self {
         pattern.0.as_str().to_owned()
-    }
-}
-
-/// A language that has a stemmer.
-#[derive(Clone, Copy, Deserialize, JsonSchema, Serialize)]
-#[serde(try_from = "String", into = "&str")]
-#[schemars(inline, with = "String")]
-pub struct Stemmed(pub Language);
-
-impl TryFrom<String> for Stemmed {
-    type Error = &'static str;
-
-    fn try_from(name: String) -> Result<Self, Self::Error> {
-        let expected = "unknown language, expected one of ar, da, de, el, en, es, fi, fr, hu, it, \
-                        nl, no, pt, ro, ru, sv, ta, tr";
-        Language::named(&name).map(Self).ok_or(expected)
-    }
-}
-
-impl From<Stemmed> for &str {
-    fn from(language: Stemmed) -> Self {
-        language.0.name()
     }
 }
 

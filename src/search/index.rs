@@ -1,10 +1,13 @@
 //! The articles that one reader may see, and their statistics. An article outside the list
 //! counts for nothing here, so it cannot show through a score or a corrected spelling.
 
+use super::indexes::Indexes;
+use super::meaning::{self, Embedded, Nearness, Vector};
 use super::overlap::WordSets;
 use super::segment::{Entry, FIELDS, Segment};
-use super::segments::Segments;
+use super::terms::Reading;
 use crate::catalog::{Article, Digest};
+use crate::neural::Embedder;
 use crate::text::Language;
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
@@ -29,6 +32,9 @@ pub struct Index {
     /// Each segment, with the place of each of its entries that is in the list.
     segments: Vec<(Arc<Segment>, Vec<Option<u32>>)>,
     entries: Vec<Entry>,
+    embedder: Option<Arc<Embedder>>,
+    /// By place. Empty without a model.
+    pub(super) embedded: Vec<Arc<Embedded>>,
     /// What one occurrence counts for, by article and field.
     worth: Vec<[f32; FIELDS]>,
     /// How many articles hold a key, for the keys of headings seen so far.
@@ -37,8 +43,8 @@ pub struct Index {
 }
 
 impl Index {
-    /// `articles` are sorted by id, and `segments` cover them.
-    pub fn new(articles: Vec<Arc<Article>>, segments: &Segments) -> Result<Self> {
+    /// `articles` are sorted by id, and `indexes` cover them.
+    pub fn new(articles: Vec<Arc<Article>>, indexes: &Indexes) -> Result<Self> {
         let mut places: FxHashMap<Digest, u32> =
             articles.iter().map(|article| article.digest).zip(0..).collect();
         let mut entries = vec![None; articles.len()];
@@ -48,7 +54,7 @@ impl Index {
         let placed = |segment: &Arc<Segment>| {
             (segment.clone(), segment.entries.iter().map(&mut place).collect())
         };
-        let segments = segments.0.iter().map(placed).collect();
+        let segments = indexes.segments.iter().map(placed).collect();
         let entries: Vec<Entry> =
             entries.into_iter().collect::<Option<_>>().context("an article is not indexed")?;
         let mut languages: Vec<Language> = Vec::new();
@@ -57,12 +63,18 @@ impl Index {
                 languages.push(*language);
             }
         }
+        let vectors = indexes.meanings.iter().flat_map(|known| {
+            articles.iter().map(|article| known.articles.get(&article.digest).cloned())
+        });
+        let embedded = vectors.collect::<Option<_>>().context("an article is not embedded")?;
         let worth = worth(&entries);
         Ok(Self {
             articles,
             languages,
             segments,
             entries,
+            embedder: indexes.meanings.as_ref().map(|known| known.embedder.clone()),
+            embedded,
             worth,
             holders: Mutex::default(),
             word_sets: OnceLock::new(),
@@ -71,6 +83,19 @@ impl Index {
 
     pub fn place_of(&self, id: &str) -> Option<usize> {
         self.articles.binary_search_by(|article| article.id.as_str().cmp(id)).ok()
+    }
+
+    /// A text with no word has no meaning, whatever the model makes of it.
+    pub fn embed(&self, query: &str) -> Result<Option<Vector>> {
+        let embedder = self.embedder.as_ref().context("no model is loaded")?;
+        query
+            .contains(char::is_alphanumeric)
+            .then(|| meaning::embed_query(embedder, query))
+            .transpose()
+    }
+
+    pub(super) fn nearness(&self, reading: &Reading, place: usize) -> Option<Nearness> {
+        Some(self.embedded.get(place)?.nearness(reading.meaning.as_ref()?))
     }
 
     pub(super) fn languages_of(&self, place: usize) -> &[Language] {

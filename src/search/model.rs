@@ -1,12 +1,12 @@
-//! The default ranker's second half: fitted weights turn measured candidates into scores.
+//! A ranker's second half: fitted weights turn measured candidates into scores.
 
-use super::bm25::{Candidate, FEATURES};
+use super::candidates::{Candidate, FEATURES};
 use super::copies::are_copies;
 use super::index::Index;
 use super::verdict::Scored;
 
 /// The names of [`Contest::signals`].
-pub const SIGNALS: [&str; 3] = ["evidence", "lead", "base"];
+pub const SIGNALS: [&str; 5] = ["evidence", "lead", "nearness", "lead in nearness", "base"];
 /// The least score of the only article whose title or id is the query.
 const NAMED_SCORE: f64 = 0.9;
 /// The highest score of an article about another code than the one asked for.
@@ -32,8 +32,14 @@ pub struct Contest {
 
 impl Model {
     /// `supportkb fit` reproduces these, and CI checks that it does.
-    pub const FITTED: Self =
-        Self { merit: [9.3921, 2.9105, 2.0166, 1.6241], confidence: [4.8361, 1.6072, -5.1515] };
+    pub const BM25: Self = Self {
+        merit: [9.3921, 2.9105, 2.0166, 1.6241, 0.0],
+        confidence: [4.8361, 1.6072, 0.0, 0.0, -5.1515],
+    };
+    pub const HYBRID: Self = Self {
+        merit: [7.4074, 1.8618, 0.5233, 1.7372, 9.2731],
+        confidence: [2.7831, 1.5514, 1.3929, 1.8185, -4.4178],
+    };
 
     pub fn contest(&self, index: &Index, candidates: &[Candidate]) -> Option<Contest> {
         let mut order: Vec<_> =
@@ -54,7 +60,18 @@ impl Model {
         };
         let rival = (1..order.len()).find(|at| differs(&order[*at].0));
         let lead = merit - rival.map_or(0.0, |rival| order[rival].1);
-        let signals = [first.features[0].sqrt(), lead.max(0.0).ln_1p(), 1.0];
+        let mut others: Vec<&Candidate> =
+            order[1..].iter().map(|(other, _)| other).filter(|other| other.nearest > 0.0).collect();
+        others.sort_by(|left, right| right.nearest.total_cmp(&left.nearest));
+        let next_nearest =
+            others.into_iter().find(|other| differs(other)).map_or(0.0, |other| other.nearest);
+        let signals = [
+            first.features[0].sqrt(),
+            lead.max(0.0).ln_1p(),
+            first.nearest,
+            first.nearest - next_nearest,
+            1.0,
+        ];
         Some(Contest { order, rival, signals })
     }
 

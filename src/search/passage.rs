@@ -15,12 +15,18 @@ pub struct Passage<'a> {
     pub section: Option<String>,
 }
 
-pub fn find<'a>(body: &'a str, terms: &[Term], languages: &[Language]) -> Passage<'a> {
+/// `by_meaning` is the passage to give where the query's words are a poor guide.
+pub fn find<'a>(
+    body: &'a str,
+    terms: &[Term],
+    languages: &[Language],
+    by_meaning: Option<Range<usize>>,
+) -> Passage<'a> {
     let is_short = body.len() <= PASSAGE_BYTES;
     if is_short && !body.contains('#') {
         return Passage { text: body, section: None };
     }
-    let best = best(body, terms, languages);
+    let best = by_meaning.unwrap_or_else(|| best(body, terms, languages));
     let section = section_at(body, best.start);
     Passage { text: if is_short { body } else { &body[best] }, section }
 }
@@ -29,7 +35,7 @@ fn best(body: &str, terms: &[Term], languages: &[Language]) -> Range<usize> {
     // One bit a term.
     let terms: Vec<&Term> =
         terms.iter().filter(|term| !term.variants.is_empty()).take(64).collect();
-    let sentences = sentences(body);
+    let sentences = sentences(body, PASSAGE_BYTES);
     let held: Vec<u64> = sentences
         .iter()
         .map(|sentence| terms_in(&body[sentence.clone()], &terms, languages))
@@ -86,12 +92,12 @@ fn terms_in(sentence: &str, terms: &[&Term], languages: &[Language]) -> u64 {
     held
 }
 
-/// Sentences and lines, trimmed. One that is longer than a passage is cut at a space.
-fn sentences(body: &str) -> Vec<Range<usize>> {
+/// Sentences and lines, trimmed. One that is over `most` bytes is cut at a space.
+pub fn sentences(body: &str, most: usize) -> Vec<Range<usize>> {
     let mut sentences = Vec::new();
     let mut rest = body.trim_start();
     while !rest.is_empty() {
-        let window = text::whole_words(rest, PASSAGE_BYTES);
+        let window = text::whole_words(rest, most);
         let is_end = |(at, letter): &(usize, char)| match letter {
             '\n' | '。' | '！' | '？' => true,
             // Not after "1." or "art.", but before a capital.

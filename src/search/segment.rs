@@ -5,9 +5,11 @@ use crate::catalog::{Article, Digest};
 use crate::text::{self, Language, words};
 use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use tantivy::directory::RamDirectory;
+use tantivy::directory::{Directory, RamDirectory};
 use tantivy::schema::{Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
 use tantivy::{InvertedIndexReader, SegmentReader, TantivyDocument};
 use tantivy_fst::Automaton;
@@ -15,17 +17,22 @@ use tantivy_fst::Automaton;
 /// Title; tags and example phrasings; summary; body and extra fields.
 pub const FIELDS: usize = 4;
 
+type Lengths = [u32; FIELDS];
+
 pub struct Segment {
     pub entries: Vec<Entry>,
     fields: Vec<Arc<InvertedIndexReader>>,
+    /// The files, for the stored index.
+    directory: RamDirectory,
+    names: Vec<PathBuf>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Deserialize, Serialize)]
 pub struct Entry {
     pub digest: Digest,
     pub language: Option<Language>,
     /// The words in each field, grammar aside.
-    pub lengths: [u32; FIELDS],
+    pub lengths: Lengths,
 }
 
 impl Entry {
@@ -50,9 +57,10 @@ impl Segment {
                 .add_text_field(name, TextOptions::default().set_indexing_options(counted.clone()))
         });
         // This writer starts no thread. Its budget only sizes a hash table, which grows.
+        let directory = RamDirectory::create();
         let mut writer = tantivy::Index::builder()
             .schema(schema.build())
-            .single_segment_index_writer(RamDirectory::create(), 1 << 22)?;
+            .single_segment_index_writer(directory.clone(), 1 << 22)?;
         let mut known_keys: FxHashMap<Option<Language>, KnownKeys> = FxHashMap::default();
         let mut entries = Vec::with_capacity(articles.len());
         for article in articles {
@@ -78,16 +86,40 @@ impl Segment {
             writer.add_document(document)?;
             entries.push(entry);
         }
-        Self::open(&writer.finalize()?, entries)
+        writer.finalize()?;
+        Self::open(directory, entries)
     }
 
-    fn open(index: &tantivy::Index, entries: Vec<Entry>) -> Result<Self> {
-        let reader = SegmentReader::open(
-            index.searchable_segments()?.first().context("the index is empty")?,
-        )?;
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let mut bytes = postcard::to_allocvec(&self.entries)?;
+        for name in &self.names {
+            let file = self.directory.open_read(name)?.read_bytes()?;
+            bytes = postcard::to_extend(&(name, file.as_slice()), bytes)?;
+        }
+        Ok(bytes)
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let ((entries, mut rest), directory) =
+            (postcard::take_from_bytes(bytes)?, RamDirectory::create());
+        while !rest.is_empty() {
+            let ((name, file), after): ((&str, &[u8]), _) = postcard::take_from_bytes(rest)?;
+            directory.atomic_write(Path::new(name), file)?;
+            rest = after;
+        }
+        Self::open(directory, entries)
+    }
+
+    fn open(directory: RamDirectory, entries: Vec<Entry>) -> Result<Self> {
+        let index = tantivy::Index::open(directory.clone())?;
+        let segments = index.searchable_segments()?;
+        let segment = segments.first().context("the index is empty")?;
+        let reader = SegmentReader::open(segment)?;
         let fields =
             (0..FIELDS as u32).map(|field| reader.inverted_index(Field::from_field_id(field)));
-        Ok(Self { entries, fields: fields.collect::<Result<_, _>>()? })
+        let mut names = Vec::from_iter(index.directory().list_managed_files());
+        names.sort();
+        Ok(Self { entries, fields: fields.collect::<Result<_, _>>()?, directory, names })
     }
 
     /// Visits each entry and field that has `key`, with the count there.

@@ -2,6 +2,7 @@
 
 use super::analysis::{self, Word};
 use super::index::{Index, Postings, merged};
+use super::meaning::Vector;
 use crate::text::{Language, Role, words};
 use levenshtein_automata::{DFA, Distance, LevenshteinAutomatonBuilder, SINK_STATE};
 use std::io;
@@ -22,6 +23,8 @@ pub struct Reading {
     pub text: String,
     pub(super) words: Vec<Word>,
     pub terms: Vec<Term>,
+    /// For the hybrid ranker.
+    pub meaning: Option<Vector>,
 }
 
 pub struct Term {
@@ -90,7 +93,7 @@ impl Reading {
             terms.push(term(index, &word.text, variants));
             seen.extend(stems);
         }
-        Ok(Self { text: text.to_owned(), words, terms })
+        Ok(Self { text: text.to_owned(), words, terms, meaning: None })
     }
 }
 

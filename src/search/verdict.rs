@@ -1,6 +1,7 @@
 //! What is listed and what is grounded. The server decides, so that every host gets the same answer.
 
 use super::index::Index;
+use super::meaning;
 use super::model::Contest;
 use super::passage::{self, Passage};
 use super::terms::Reading;
@@ -25,6 +26,7 @@ pub struct Thresholds {
 
 impl Thresholds {
     pub const BM25: Self = Self { listed: 0.07, grounded: 0.61 };
+    pub const HYBRID: Self = Self { listed: 0.07, grounded: 0.62 };
     /// Anything above zero.
     pub const OVERLAP: Self = Self { listed: 0.001, grounded: 0.001 };
 
@@ -88,7 +90,15 @@ impl<'a> Ranking<'a> {
     }
 
     pub fn passage(&self, hit: &Scored) -> Passage<'a> {
-        let terms = &self.readings[hit.reading].terms;
-        passage::find(&self.article(hit).body, terms, self.index.languages_of(hit.place))
+        let (reading, body) = (&self.readings[hit.reading], &self.article(hit).body);
+        let matched =
+            reading.terms.iter().filter(|term| term.strength(hit.place).is_some()).count();
+        let nearness =
+            self.index.nearness(reading, hit.place).filter(|_| 2 * matched <= reading.terms.len());
+        let by_meaning = nearness.and_then(|near| {
+            let spans = meaning::passages(body).into_iter().zip(near.passages);
+            spans.max_by(|left, right| left.1.total_cmp(&right.1)).map(|(span, _)| span)
+        });
+        passage::find(body, &reading.terms, self.index.languages_of(hit.place), by_meaning)
     }
 }

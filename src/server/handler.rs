@@ -124,6 +124,15 @@ impl ServerHandler for Handler {
         typed(self.caller.complete(reference.unwrap_or_default(), &request.argument.value))
     }
 
+    /// rmcp's own reply would echo the name, however long.
+    async fn on_custom_request(&self, _: CustomRequest, _: Context) -> Reply<CustomResult> {
+        Err(ErrorData::new(
+            ErrorCode::METHOD_NOT_FOUND,
+            "Unknown method, or wrong parameters for it.",
+            None,
+        ))
+    }
+
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
         self.subscriptions.notify_connection(context.peer);
     }

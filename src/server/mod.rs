@@ -11,6 +11,7 @@ use crate::audit::{Event, Log, Redactor, Sink};
 use crate::policy::Policy;
 use crate::sandbox::{self, Grants};
 use crate::service::{Live, Service};
+use crate::store;
 use crate::text::terminal;
 use anyhow::Result;
 use clap::Parser;
@@ -38,6 +39,7 @@ pub fn run(arguments: impl Iterator<Item = OsString>) -> Result<ExitCode> {
     let policy = Arc::new(Policy::load(&arguments.policy)?);
     let inherited = sandbox::close_inherited_files(arguments.http.is_some());
     let (redactor, sink) = (Redactor::new(&policy)?, Sink::open(&policy)?);
+    let model = store::model_files(&policy, false)?;
     let listener = arguments
         .http
         .map(|address| http::Listener::open(&address, inherited, &policy))
@@ -53,7 +55,7 @@ pub fn run(arguments: impl Iterator<Item = OsString>) -> Result<ExitCode> {
         policy_digest: policy.digest().to_owned(),
         sandbox: confined.enforcement().clone(),
     })?;
-    let live = Live::start(policy.clone(), &confined, log.clone())?;
+    let live = Live::start(policy.clone(), &confined, model, log.clone())?;
     let service = Arc::new(Service::new(policy, live, log.clone(), redactor));
 
     match listener {

@@ -1,7 +1,6 @@
 //! Tells clients of a reload: on their connection before 2026-07-28, and on a stream since.
 
 use crate::service::{Caller, Refusal, Watched};
-use crate::wire::Reason;
 use parking_lot::Mutex;
 use rmcp::model::ResourceUpdatedNotificationParam;
 use rmcp::service::SubscriptionContext;
@@ -29,7 +28,7 @@ impl Subscriptions {
     }
 
     pub fn add(&self, uri: String) -> Result<(), Refusal> {
-        self.caller.subscribe("resources/subscribe", &[uri], &mut self.of_connection.lock())
+        self.caller.subscribe("resources/subscribe", &[uri], true, &mut self.of_connection.lock())
     }
 
     pub fn remove(&self, uri: &str) {
@@ -64,13 +63,8 @@ impl Subscriptions {
             (&self.caller.service, context.accepted(), Watched::default());
         let (mut live, mut closing) = (service.live.clone(), service.closing.subscribe());
         let uris = wanted.resource_subscriptions.as_deref().unwrap_or_default();
-        self.caller.subscribe("subscriptions/listen", uris, &mut watched)?;
-        let _open = self.streams.try_acquire().map_err(|_| {
-            Refusal::new(
-                Reason::LimitReached,
-                format!("The limit is {MAX_STREAMS} open streams; close one."),
-            )
-        })?;
+        let place = self.streams.try_acquire();
+        self.caller.subscribe("subscriptions/listen", uris, place.is_ok(), &mut watched)?;
         loop {
             let (list, updated) = self.caller.changes(&mut watched);
             // A client that has gone cancels the stream.

@@ -93,7 +93,8 @@ impl Caller {
                 "`document_id` must be a plain name or relative path of at most {MAX_ID_BYTES} bytes."
             )));
         }
-        if library.article(id).is_some() || drafts.get(library, id).is_some() {
+        let is_a_file = library.index.articles.iter().any(|article| article.source == id);
+        if is_a_file || library.article(id).is_some() || drafts.get(library, id).is_some() {
             return Err(invalid(
                 "A document with this id already exists; edit it, or choose another id.",
             ));

@@ -3,10 +3,9 @@
 use super::Refusal;
 use crate::catalog::Article;
 use crate::policy::{Policy, Ranker};
-use crate::search::{self, Index, Model, Ranking, Reading, Segments, Thesaurus, Thresholds};
+use crate::search::{self, Index, Indexes, Model, Ranking, Reading, Thesaurus, Thresholds};
 use crate::text::words;
 use crate::wire::{ClientText, Reason};
-use std::io;
 use std::sync::{Arc, OnceLock};
 
 /// How hits are scored and judged.
@@ -21,6 +20,7 @@ impl Scoring {
     pub fn defaults(ranker: Ranker) -> Thresholds {
         match ranker {
             Ranker::Bm25 => Thresholds::BM25,
+            Ranker::Hybrid => Thresholds::HYBRID,
             Ranker::Overlap => Thresholds::OVERLAP,
         }
     }
@@ -33,7 +33,8 @@ impl Scoring {
                 .map(|score| score.map(|score| score.get()));
             thresholds = thresholds.overridden(listed, grounded);
         }
-        Self { ranker, model: Model::FITTED, thresholds }
+        let model = if ranker == Ranker::Hybrid { Model::HYBRID } else { Model::BM25 };
+        Self { ranker, model, thresholds }
     }
 
     pub fn listing_everything(self) -> Self {
@@ -50,21 +51,13 @@ pub struct Library {
 }
 
 impl Library {
-    pub fn index(
-        policy: &Policy,
-        articles: &[Arc<Article>],
-        segments: &mut Segments,
-    ) -> anyhow::Result<()> {
-        segments.cover(articles, policy.search.language.map(|language| language.0))
-    }
-
-    /// `segments` hold these articles, and maybe others.
+    /// `indexes` hold these articles, and maybe others.
     pub fn new(
         policy: Arc<Policy>,
         articles: Vec<Arc<Article>>,
-        segments: &Segments,
+        indexes: &Indexes,
     ) -> anyhow::Result<Self> {
-        let index = Index::new(articles, segments)?;
+        let index = Index::new(articles, indexes)?;
         let thesaurus = Thesaurus::new(&policy.search.synonyms, &index.languages);
         Ok(Self { policy, index, thesaurus, stats: OnceLock::new() })
     }
@@ -92,13 +85,23 @@ impl Library {
         self.rank(query.expose(), limit, scoring).map_err(|_| Refusal::internal())
     }
 
-    fn rank(&self, query: &str, limit: usize, scoring: &Scoring) -> io::Result<Ranking<'_>> {
+    fn rank(&self, query: &str, limit: usize, scoring: &Scoring) -> anyhow::Result<Ranking<'_>> {
         let (index, Scoring { ranker, model, thresholds }) = (&self.index, *scoring);
-        let readings = self.thesaurus.readings(query).into_iter();
-        let readings =
-            readings.map(|text| Reading::new(index, &text)).collect::<io::Result<Vec<_>>>()?;
+        let read = |text: String| -> anyhow::Result<Reading> {
+            let mut reading = Reading::new(index, &text)?;
+            if ranker == Ranker::Hybrid {
+                reading.meaning = index.embed(&text)?;
+            }
+            Ok(reading)
+        };
+        let readings = self
+            .thesaurus
+            .readings(query)
+            .into_iter()
+            .map(read)
+            .collect::<anyhow::Result<Vec<_>>>()?;
         let (scores, contest) = match ranker {
-            Ranker::Bm25 => {
+            Ranker::Bm25 | Ranker::Hybrid => {
                 let most = self.policy.limits.max_results.get();
                 let contest = model.contest(index, &search::candidates(index, &readings, most)?);
                 (contest.iter().flat_map(|contest| model.scores(contest)).collect(), contest)

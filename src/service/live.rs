@@ -3,20 +3,25 @@
 use super::{Library, Refusal};
 use crate::audit::{Event, Log};
 use crate::catalog::{Level, Problem};
+use crate::neural::Files;
 use crate::policy::Policy;
 use crate::sandbox::Confined;
-use crate::search::Segments;
-use crate::store::{self, Contents, Shelf};
+use crate::search::Indexes;
+use crate::store::{self, Contents};
 use crate::wire::Reason;
 use anyhow::Result;
 use jiff::Timestamp;
 use rustc_hash::FxHashSet;
+use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 use tokio::sync::watch;
 
 /// `supportkb check` lists them all.
 const MAX_LOGGED_PROBLEMS: usize = 1000;
+/// Embedding takes turns with watching, so that it never holds a withdrawal back.
+const EMBEDDING_TURN: Duration = Duration::from_millis(500);
 const REPLACED: &str = "the data folder was replaced or removed, and the sandbox cannot follow it; \
     restart the server, and next time change the files inside the folder";
 const FAILED: &str = "reloading the data folder failed; restart the server";
@@ -40,15 +45,19 @@ pub(super) fn views(policy: &Policy) -> Vec<Vec<String>> {
 pub struct Live(watch::Receiver<State>);
 
 impl Live {
-    pub fn start(policy: Arc<Policy>, confined: &Confined, log: Arc<Log>) -> Result<Self> {
-        let shelf = Shelf::load(policy.clone(), confined);
+    pub fn start(
+        policy: Arc<Policy>,
+        confined: &Confined,
+        model: Option<Files>,
+        log: Arc<Log>,
+    ) -> Result<Self> {
+        let (shelf, indexes) = store::open(policy.clone(), confined, model)?;
         let contents = shelf.contents(Timestamp::now());
-        let mut loader =
-            Loader { policy, log, segments: Segments::default(), logged: FxHashSet::default() };
+        let mut loader = Loader { policy, log, indexes, logged: FxHashSet::default() };
         loader.report(&contents)?;
         contents.check_servable(&loader.policy)?;
         let next_change = contents.next_change;
-        let (state, live) = watch::channel(Ok(loader.libraries(contents)?));
+        let (state, live) = watch::channel(Ok(loader.libraries(&contents, Duration::MAX)?));
         confined.spawn("reload", move || {
             let publish = |contents| loader.publish(contents, &state);
             let _ = catch_unwind(AssertUnwindSafe(|| store::watch(shelf, next_change, publish)));
@@ -81,29 +90,48 @@ impl Live {
 struct Loader {
     policy: Arc<Policy>,
     log: Arc<Log>,
-    segments: Segments,
+    indexes: Indexes,
     logged: FxHashSet<Problem>,
 }
 
 impl Loader {
-    fn libraries(&mut self, contents: Contents) -> Result<Vec<Arc<Library>>> {
-        Library::index(&self.policy, &contents.articles, &mut self.segments)?;
+    /// Articles that are not embedded within `patience` are left out.
+    fn libraries(&mut self, contents: &Contents, patience: Duration) -> Result<Vec<Arc<Library>>> {
+        let start = Instant::now();
+        let mut goes_on = |_, _| {
+            if start.elapsed() < patience {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        };
+        self.indexes.cover(&contents.articles, &mut goes_on)?;
         let library = |audiences: &Vec<String>| {
-            let seen =
-                contents.articles.iter().filter(|article| article.approval.admits(audiences));
-            Library::new(self.policy.clone(), seen.cloned().collect(), &self.segments).map(Arc::new)
+            let seen = contents.articles.iter().filter(|article| {
+                article.approval.admits(audiences) && self.indexes.is_ready(article)
+            });
+            Library::new(self.policy.clone(), seen.cloned().collect(), &self.indexes).map(Arc::new)
         };
         views(&self.policy).iter().map(library).collect()
     }
 
-    fn publish(&mut self, contents: Option<Contents>, state: &watch::Sender<State>) {
-        let Some(contents) = contents else { return self.close(REPLACED, state) };
-        // A log that fails refuses the calls by itself, and must not hold a withdrawal back.
-        let _ = self.report(&contents);
-        match self.libraries(contents) {
-            Ok(libraries) => drop(state.send_replace(Ok(libraries))),
-            Err(_) => self.close(FAILED, state),
+    /// Returns false while some articles still wait to be embedded.
+    fn publish(&mut self, contents: Option<Contents>, state: &watch::Sender<State>) -> bool {
+        let Some(contents) = contents else {
+            self.close(REPLACED, state);
+            return true;
+        };
+        let Ok(libraries) = self.libraries(&contents, EMBEDDING_TURN) else {
+            self.close(FAILED, state);
+            return true;
+        };
+        drop(state.send_replace(Ok(libraries)));
+        let finished = contents.articles.iter().all(|article| self.indexes.is_ready(article));
+        if finished {
+            // A log that fails refuses the calls by itself.
+            let _ = self.report(&contents);
         }
+        finished
     }
 
     fn close(&self, cause: &'static str, state: &watch::Sender<State>) {

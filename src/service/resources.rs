@@ -143,6 +143,7 @@ impl Caller {
         &self,
         method: &str,
         uris: &[String],
+        has_room: bool,
         watched: &mut Watched,
     ) -> Result<(), Refusal> {
         self.serve(Call::new(Method::named(method)), |library, call| {
@@ -152,8 +153,10 @@ impl Caller {
                     "Over HTTP, use subscriptions/listen, of revision 2026-07-28.",
                 ));
             }
-            if watched.versions.len() + uris.len() > MAX_SUBSCRIPTIONS {
-                let message = format!("The limit is {MAX_SUBSCRIPTIONS} subscriptions; end some.");
+            if !has_room || watched.versions.len() + uris.len() > MAX_SUBSCRIPTIONS {
+                let message = format!(
+                    "Too many streams, or over {MAX_SUBSCRIPTIONS} subscriptions on one; end some."
+                );
                 return Err(Refusal::new(Reason::LimitReached, message));
             }
             for uri in uris {

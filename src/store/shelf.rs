@@ -2,7 +2,7 @@
 
 use super::Contents;
 use super::walk::{self, File, Listing, Stamp};
-use crate::catalog::{Parsed, Settings};
+use crate::catalog::{Parsed, Problem, Settings};
 use crate::policy::Policy;
 use crate::sandbox::Confined;
 use crate::text;
@@ -16,32 +16,59 @@ use std::time::{Duration, Instant};
 /// How long a file that has stopped parsing keeps its last content, for a save in progress.
 const GRACE: Duration = Duration::from_secs(3);
 
+pub(super) type Files = BTreeMap<String, Loaded>;
+
 pub struct Shelf {
     pub(super) policy: Arc<Policy>,
     pub(super) confined: Confined,
     pub(super) listing: Listing,
-    pub(super) files: BTreeMap<String, Loaded>,
+    pub(super) files: Files,
+    /// Why the stored index was not used, if there is one.
+    pub index_problem: Option<Problem>,
 }
 
 #[derive(Deserialize, Serialize)]
 pub(super) struct Loaded {
     /// None where the stamp cannot vouch for the content.
     stamp: Option<Stamp>,
-    digest: String,
+    pub digest: String,
     pub parsed: Parsed,
+    /// False as it comes from the stored index: a file that broke while no server ran gets none.
+    #[serde(skip)]
+    has_grace: bool,
     #[serde(skip)]
     broken_since: Option<Instant>,
 }
 
+impl Loaded {
+    /// Whether a server would take this, from the stored index, in place of reading `file`.
+    pub fn vouches_for(&self, file: &Self) -> bool {
+        self.digest == file.digest || (self.stamp.is_some() && self.stamp == file.stamp)
+    }
+}
+
 impl Shelf {
+    /// From the files alone.
     pub fn load(policy: Arc<Policy>, confined: &Confined) -> Self {
+        Self::resume(policy, confined, Files::new(), walk::list(confined.data()))
+    }
+
+    /// `stored` is trusted only for the files that have not changed since.
+    pub(super) fn resume(
+        policy: Arc<Policy>,
+        confined: &Confined,
+        stored: Files,
+        listing: Listing,
+    ) -> Self {
         let mut shelf = Self {
             policy,
             confined: confined.clone(),
             listing: Listing::default(),
-            files: BTreeMap::new(),
+            files: stored,
+            index_problem: None,
         };
-        shelf.update(shelf.list());
+        shelf.update(listing);
+        shelf.files.values_mut().for_each(|file| file.has_grace = !file.parsed.broken);
         shelf
     }
 
@@ -51,7 +78,8 @@ impl Shelf {
 
     pub fn contents(&self, now: Timestamp) -> Contents {
         let parsed = self.files.values().map(|loaded| &loaded.parsed);
-        Contents::gather(parsed, self.listing.problems.clone(), &self.policy, now.as_second())
+        let problems = self.listing.problems.iter().chain(&self.index_problem).cloned().collect();
+        Contents::gather(parsed, problems, &self.policy, now.as_second())
     }
 
     /// A file's text as its parser saw it.
@@ -65,13 +93,22 @@ impl Shelf {
     pub(super) fn update(&mut self, listing: Listing) -> bool {
         let (policy, mut changed) =
             (self.policy.clone(), listing.problems != self.listing.problems);
-        let (settings, before) = (policy.data.settings(), self.files.len());
-        self.files
-            .retain(|name, _| listing.files.binary_search_by(|file| file.name.cmp(name)).is_ok());
-        changed |= self.files.len() != before;
-        for file in &listing.files {
-            if self.files.get(&file.name).is_none_or(|known| known.stamp != Some(file.stamp)) {
-                changed |= self.read(file, &settings);
+        let is_known = |((name, known), file): ((&String, &Loaded), &File)| {
+            *name == file.name && known.stamp == Some(file.stamp)
+        };
+        // Both are sorted by name, so the usual case is one pass.
+        if self.files.len() != listing.files.len()
+            || !self.files.iter().zip(&listing.files).all(is_known)
+        {
+            let (settings, before) = (policy.data.settings(), self.files.len());
+            self.files.retain(|name, _| {
+                listing.files.binary_search_by(|file| file.name.cmp(name)).is_ok()
+            });
+            changed |= self.files.len() != before;
+            for file in &listing.files {
+                if self.files.get(&file.name).is_none_or(|known| known.stamp != Some(file.stamp)) {
+                    changed |= self.read(file, &settings);
+                }
             }
         }
         self.listing = listing;
@@ -101,13 +138,16 @@ impl Shelf {
             }
             Err(error) => Parsed::broken(&file.name, 1, &error.to_string()),
         };
-        if let Some(known) = known.filter(|known| parsed.broken && !known.parsed.broken)
+        if let Some(known) = known.filter(|known| parsed.broken && known.has_grace)
             && known.broken_since.get_or_insert_with(Instant::now).elapsed() < GRACE
         {
             known.stamp = None;
             return false;
         }
-        self.files.insert(file.name.clone(), Loaded { stamp, digest, parsed, broken_since: None });
+        self.files.insert(
+            file.name.clone(),
+            Loaded { stamp, digest, has_grace: !parsed.broken, parsed, broken_since: None },
+        );
         true
     }
 }

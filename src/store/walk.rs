@@ -1,5 +1,6 @@
 //! Lists and reads the regular files under the data folder.
 
+use super::INDEX_FILE;
 use crate::catalog::{Format, Level, MAX_ARTICLES, Problem};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -84,7 +85,7 @@ impl Walk<'_> {
                 )));
             }
             let entry = entry.map_err(unreadable)?;
-            let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
+            let name = [prefix, &entry.file_name().to_string_lossy()].concat();
             if let Err((level, message)) = self.entry(&entry, &name, linked) {
                 self.listing.problems.push(Problem::new(level, &name, 1, message));
             }
@@ -96,6 +97,9 @@ impl Walk<'_> {
         let own_name = entry.file_name();
         let own_name =
             own_name.to_str().ok_or_else(|| fault("its name is not UTF-8; rename it"))?;
+        if name.starts_with(INDEX_FILE) {
+            return Ok(());
+        }
         passed_over(own_name).map_or(Ok(()), Err)?;
         let (mut found, mut target) =
             (entry.metadata().map_err(unreadable)?, linked.then(|| entry.path()));

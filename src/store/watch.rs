@@ -14,10 +14,11 @@ const STILL: Duration = Duration::from_millis(150);
 const RESTLESS: Duration = Duration::from_millis(900);
 
 /// Publishes each new state for ever, and none while the data folder is not the confined one.
+/// `publish` returns false if it has work left, and is then called again.
 pub fn watch(
     mut shelf: Shelf,
     mut next_change: Option<i64>,
-    mut publish: impl FnMut(Option<Contents>),
+    mut publish: impl FnMut(Option<Contents>) -> bool,
 ) -> ! {
     let (mut pause, mut replaced) = (INTERVAL, false);
     loop {
@@ -51,7 +52,9 @@ pub fn watch(
         {
             let contents = shelf.contents(now);
             next_change = contents.next_change;
-            publish(Some(contents));
+            if !publish(Some(contents)) {
+                next_change = Some(now.as_second());
+            }
         }
     }
 }

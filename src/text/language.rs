@@ -4,11 +4,31 @@ use super::small_words::SMALL_WORDS;
 use super::words;
 use frostem::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, JsonSchema, PartialEq, Serialize)]
+#[serde(try_from = "String", into = "&str")]
+#[schemars(inline, with = "String")]
 pub struct Language(pub(super) Algorithm);
+
+impl TryFrom<String> for Language {
+    type Error = &'static str;
+
+    fn try_from(name: String) -> Result<Self, Self::Error> {
+        let expected = "unknown language, expected one of ar, da, de, el, en, es, fi, fr, hu, it, \
+                        nl, no, pt, ro, ru, sv, ta, tr";
+        Algorithm::from_name(&name).ok().map(Self).or_else(|| Self::named(&name)).ok_or(expected)
+    }
+}
+
+impl From<Language> for &str {
+    fn from(language: Language) -> Self {
+        language.name()
+    }
+}
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Role {

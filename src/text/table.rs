@@ -68,3 +68,9 @@ fn rows(source: &str, separator: u8) -> Option<impl Iterator<Item = Row>> {
         Some(Row { line, cells: record.iter().map(str::to_owned).collect(), fault })
     }))
 }
+
+/// Counts without keeping, so that a huge sheet is refused before it fills the memory.
+pub fn has_more_rows_than(source: &str, most: usize) -> bool {
+    let mut reader = csv::ReaderBuilder::new().flexible(true).from_reader(source.as_bytes());
+    source.lines().nth(most).is_some() && reader.byte_records().nth(most).is_some()
+}

@@ -42,10 +42,13 @@ fn the_probe_fails_without_a_layer() {
         [(libc::SYS_landlock_create_ruleset, "read a file outside"), (libc::SYS_seccomp, "chmod")]
     {
         crate::sandbox::without(call, || {
-            assert_has(
-                &Site::sample().ctl(&["probe"]).text(1),
-                &[&format!("FAILED   {attempt}"), "refuses to start"],
-            );
+            let report = Site::sample()
+                .ctl(&["probe"])
+                .text(1)
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ");
+            assert_has(&report, &[&format!("FAILED {attempt}"), "refuses to start"]);
         });
     }
 }
@@ -116,7 +119,13 @@ fn diff_marks_each_change_and_fails_on_a_loosening() {
     site.write("old.toml", site.read("policy.toml"));
     let site = site.set("search.grounded_score = 0.61");
     assert_has(&site.ctl(&["policy", "diff", "old.toml", "policy.toml"]).text(0), &["same effect"]);
-    site.set("data.dir = 'other'").ctl(&["policy", "diff", "old.toml", "policy.toml"]).text(1);
+    for unknowable in
+        ["data.dir = 'other'", "data.encoding = 'windows-1252'", "log.path = '/dev/null'"]
+    {
+        let changed = Site::sample().set(unknowable);
+        changed.write("old.toml", site.read("old.toml"));
+        changed.ctl(&["policy", "diff", "old.toml", "policy.toml"]).text(1);
+    }
 }
 
 #[test]

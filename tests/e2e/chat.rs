@@ -16,7 +16,7 @@ fn a_follow_up_stays_on_the_article_and_another_subject_does_not() {
     assert_eq!(site.ask("And the link?")["status"], "insufficient_context");
     let text = chat(
         &site,
-        "export my data\nAnd the link?\nWhat is the weather on Mars?\n/new\nAnd the link?\n",
+        "export my data\nAnd the link?\nWhere is the link to Mars?\n/new\nAnd the link?\n",
     )
     .text(0);
     let counts = ["Source: kb-106", "Found with a rewritten query", "I cannot find"]

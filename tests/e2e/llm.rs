@@ -10,13 +10,13 @@ const LOCKED_OUT: &str = "I am locked out";
 const KEY: &str = "hunter2hunter2";
 
 /// Gives each reply once, and the last for ever. Status 0 is silence.
-struct Endpoint {
-    url: String,
+pub struct Endpoint {
+    pub url: String,
     requests: Arc<Mutex<Vec<(String, Value)>>>,
 }
 
 impl Endpoint {
-    fn new(script: Vec<(u16, String)>) -> Self {
+    pub fn new(script: Vec<(u16, String)>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let endpoint = Self {
             url: format!("http://{}/v1", listener.local_addr().unwrap()),
@@ -28,11 +28,16 @@ impl Endpoint {
             for (at, stream) in listener.incoming().enumerate() {
                 let (mut stream, mut head) = (BufReader::new(stream.unwrap()), String::new());
                 while !head.ends_with("\r\n\r\n") && stream.read_line(&mut head).unwrap() > 0 {}
-                let length =
-                    head.lines().find_map(|line| line.strip_prefix("content-length: ")).unwrap();
+                let length = head
+                    .lines()
+                    .find_map(|line| line.strip_prefix("content-length: "))
+                    .unwrap_or("0");
                 let mut body = vec![0; length.parse().unwrap()];
                 stream.read_exact(&mut body).unwrap();
-                requests.lock().unwrap().push((head, serde_json::from_slice(&body).unwrap()));
+                requests
+                    .lock()
+                    .unwrap()
+                    .push((head, serde_json::from_slice(&body).unwrap_or_default()));
                 match &script[at.min(script.len() - 1)] {
                     (0, _) => silent.push(stream),
                     (status, body) => write!(

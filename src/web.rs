@@ -1,7 +1,7 @@
-//! The agent's HTTP client. The server's executable links none of this.
+//! The HTTP client of the agent and of `model fetch`. The server's executable links none of this.
 
 use anyhow::{Context, Result};
-use reqwest::Url;
+use reqwest::{ClientBuilder, Url};
 
 /// Reads a URL flag. A password in it would show in the process list.
 pub fn url(text: &str) -> Result<Url, &'static str> {
@@ -19,12 +19,16 @@ pub fn is_loopback(url: &Url) -> bool {
 
 /// It follows no redirect, so a key goes to the host that was named and to no other.
 pub fn client(url: &Url) -> Result<reqwest::Client> {
+    finish(builder(url).redirect(reqwest::redirect::Policy::none()))
+}
+
+pub fn builder(url: &Url) -> ClientBuilder {
     #[allow(
         deprecated,
         reason = "ring has no post-quantum key exchange, but builds with a C compiler alone"
     )]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    let mut client = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
+    let mut client = reqwest::Client::builder();
     if is_loopback(url) {
         client = client.no_proxy();
     }
@@ -32,6 +36,10 @@ pub fn client(url: &Url) -> Result<reqwest::Client> {
         // So that a host with no certificate store can still use plain HTTP.
         client = client.tls_certs_only([]);
     }
+    client
+}
+
+pub fn finish(client: ClientBuilder) -> Result<reqwest::Client> {
     client.build().context("cannot set up TLS; install the system's CA certificates")
 }
 

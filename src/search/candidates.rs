@@ -1,4 +1,5 @@
-//! The default ranker's first half: BM25F picks a few candidates, and each is then measured.
+//! A ranker's first half: BM25F, and the model if there is one, pick a few candidates, and each
+//! is then measured.
 
 use super::analysis;
 use super::headings;
@@ -7,7 +8,7 @@ use super::terms::Reading;
 use std::io;
 
 /// The names of [`Candidate::features`], as `supportkb search` shows them.
-pub const FEATURES: [&str; 4] = ["evidence", "likeness", "heading", "word order"];
+pub const FEATURES: [&str; 5] = ["evidence", "likeness", "heading", "word order", "meaning"];
 const CANDIDATES: usize = 8;
 
 #[derive(Clone)]
@@ -17,6 +18,8 @@ pub struct Candidate {
     /// The reading of the query that found it.
     pub reading: usize,
     pub features: [f64; FEATURES.len()],
+    /// The cosine of its nearest heading or passage, or 0 without a model.
+    pub nearest: f64,
     /// The query is its title or its id.
     pub named: bool,
     /// It holds every term.
@@ -34,20 +37,27 @@ pub fn candidates(
     let mut candidates = Vec::new();
     for (number, reading) in readings.iter().enumerate() {
         let mut sums = vec![(0.0_f32, 0_u32); index.articles.len()];
+        let mut matched = Vec::new();
         for term in &reading.terms {
             for (place, strength) in &term.matches {
                 let (sum, terms) = &mut sums[*place as usize];
                 *sum += term.weight as f32 * strength;
+                matched.extend((*terms == 0).then_some(*place));
                 *terms += 1;
             }
         }
         let named = named(index, &reading.text)?;
-        let is_complete = |place: &usize| sums[*place].1 as usize == reading.terms.len();
-        let matching = || (0..sums.len()).filter(|place| sums[*place].1 > 0);
+        let is_complete = |place: &usize| sums[*place].1 as usize == reading.terms.len().max(1);
+        let matching = || matched.iter().map(|place| *place as usize);
         let sum = |place: usize| sums[place].0;
         let mut places = best(matching(), wanted.max(CANDIDATES), sum);
         places.extend(best(matching().filter(is_complete), wanted, sum));
         places.extend(best(named.iter().copied(), CANDIDATES, sum));
+        if let Some(query) = &reading.meaning {
+            let nearest: Vec<f32> =
+                index.embedded.iter().map(|article| article.nearest(query)).collect();
+            places.extend(best(0..nearest.len(), wanted.max(CANDIDATES), |place| nearest[place]));
+        }
         places.sort_unstable();
         places.dedup();
 
@@ -56,7 +66,10 @@ pub fn candidates(
             reading.terms.iter().map(|term| term.weight).sum::<f64>().sqrt().max(f64::MIN_POSITIVE);
         for place in places {
             let close = headings::resemblance(index, reading, place)?;
+            let (nearest, meaning) =
+                index.nearness(reading, place).map_or((0.0, 0.0), |near| near.summed_up());
             candidates.push(Candidate {
+                nearest,
                 place,
                 reading: number,
                 features: [
@@ -64,6 +77,7 @@ pub fn candidates(
                     close.likeness,
                     close.coverage,
                     close.pairs,
+                    meaning,
                 ],
                 named: named.contains(&place),
                 complete: is_complete(&place),
@@ -74,7 +88,7 @@ pub fn candidates(
     Ok(candidates)
 }
 
-/// The `count` places with the highest sums. Of equals, the first are kept.
+/// The `count` places with the highest sums. Of equals, the lowest are kept.
 fn best(
     places: impl Iterator<Item = usize>,
     count: usize,
@@ -83,8 +97,11 @@ fn best(
     let mut best: Vec<usize> = Vec::with_capacity(count + 1);
     let mut floor = f32::NEG_INFINITY;
     for place in places {
-        if sum(place) > floor {
-            best.insert(best.partition_point(|kept| sum(*kept) >= sum(place)), place);
+        if sum(place) >= floor {
+            best.insert(
+                best.partition_point(|kept| (sum(*kept), place) > (sum(place), *kept)),
+                place,
+            );
             best.truncate(count);
             floor = best.last().filter(|_| best.len() == count).map_or(floor, |last| sum(*last));
         }

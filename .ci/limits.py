@@ -1,0 +1,67 @@
+"""A full log disk, and input past each stated limit under a memory cap. Needs root."""
+
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+PROGRAMS, CAP = Path(sys.argv[1]), 512 << 20
+
+
+def run(program: str, folder: Path, *arguments: str) -> str:
+    def cap() -> None:
+        resource.setrlimit(resource.RLIMIT_DATA, (CAP, CAP))
+
+    command = [str(PROGRAMS / program), f"--policy={folder}/policy.toml", *arguments]
+    ran = subprocess.run(command, preexec_fn=cap, capture_output=True, text=True, check=False)
+    assert ran.returncode in (0, 1, 2), ran
+    return ran.stdout + ran.stderr
+
+
+def limits(folder: Path) -> None:
+    data = folder / "data"
+    with (data / "huge.csv").open("w") as huge:
+        huge.truncate(513 << 20)
+    with zipfile.ZipFile(data / "bomb.xlsx", "w", zipfile.ZIP_DEFLATED) as bomb:
+        bomb.writestr("xl/workbook.xml", bytes(513 << 20))
+    files = {
+        "many.json": json.dumps([0] * 2_000_001),
+        "many.jsonl": "0\n" * 2_000_001,
+        "many.csv": "Question,Answer\n" + "a,b\n" * 2_000_001,
+        "deep.html": "<div>" * 1_000_000,
+        "deep.json": '[{"title":' + "[" * 200 + "]" * 200 + "}]",
+        "deep.md": "---\na: " + "[" * 100 + "]" * 100 + "\n---\nText",
+        "front.md": "---\n" + "a: b\n" * 300_000 + "---\nText",
+        "title.txt": "word " * 300 + "\nText",
+    }
+    for name, content in files.items():
+        (data / name).write_text(content)
+    report = run("supportkb", folder, "check")
+    assert "12 articles are served" in report, report
+    for name in ("huge.csv", "bomb.xlsx", *files):
+        assert report.count(f"fault: {name}:") == 1, report
+        (data / name).unlink()
+
+
+def full_disk(folder: Path) -> None:
+    policy, logs = folder / "policy.toml", folder / "logs"
+    policy.write_text(policy.read_text().replace('"auto"', '"file"\npath = "logs/calls.log"\n'))
+    logs.mkdir()
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=4k", "tmpfs", str(logs)], check=True)
+    try:
+        replies = [run("supportkb-agent", folder, "VPN lent") for _ in range(6)]
+        logged = (logs / "calls.log").read_text().count('"outcome":"found"')
+    finally:
+        subprocess.run(["umount", str(logs)], check=True)
+    assert 0 < sum("kb-002" in reply for reply in replies) <= logged, replies
+    assert "audit log cannot be written" in replies[-1], replies[-1]
+
+
+with tempfile.TemporaryDirectory() as scratch:
+    subprocess.run([PROGRAMS / "supportkb", "init", scratch], check=True, capture_output=True)
+    limits(Path(scratch))
+    full_disk(Path(scratch))
+print("limits: ok")

@@ -1,0 +1,120 @@
+"""Times whole servers over stdio in one run. See docs/performance.md."""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import catalogue
+import load
+from client import Server, cpu_seconds, memory_mib
+
+Figures = dict[str, float]
+Search = Callable[[str], dict[str, Any]]
+
+
+def search_articles(query: str) -> dict[str, Any]:
+    return {"name": "search_articles", "arguments": {"query": query}}
+
+
+def search_qmd(query: str) -> dict[str, Any]:
+    arguments = {"searches": [{"type": "lex", "query": query}], "rerank": False, "limit": 3}
+    return {"name": "query", "arguments": arguments}
+
+
+def measure(start: Callable[[], Server], search: Search, calls: int, long: bool) -> Figures:
+    keywords, questions = catalogue.queries(calls)
+    starts = []
+    for _ in range(3):
+        began = time.perf_counter()
+        server = start()
+        server.timed("tools/call", search(keywords[0]))
+        starts.append(1000 * (time.perf_counter() - began))
+        server.close()
+    server, figures = start(), {"spawn to first result, ms": statistics.median(starts)}
+    for name, queries in (("search", keywords), ("long question", questions * long)):
+        timed = [server.timed("tools/call", search(query)) for query in queries]
+        # A search that finds nothing would be fast for the wrong reason.
+        assert all(any(result["structuredContent"].values()) for _, result in timed)
+        if times := sorted(elapsed for elapsed, _ in timed):
+            figures[f"{name}, median ms"] = statistics.median(times)
+            figures[f"{name}, p99 ms"] = times[len(times) * 99 // 100]
+    figures["ping, median ms"] = statistics.median(server.timed("ping", {})[0] for _ in range(200))
+    figures["peak memory, MiB"] = memory_mib(server.process.pid)
+    server.close()
+    return figures
+
+
+def supportkb(folder: Path, options: argparse.Namespace) -> Figures:
+    policy = Path("policy.toml").read_text().replace("= 600 ", "= 100000000 ")
+    policy = policy.replace('sink = "auto"', 'sink = "file"\npath = "calls.log"\n')
+    if options.model:
+        policy = policy.replace('"bm25"', f'"hybrid"\nmodel = {json.dumps(options.model)}\n')
+    (folder / "policy.toml").write_text(policy + "[http]\nallow_anonymous = true\n")
+    flag = f"--policy={folder}/policy.toml"
+    command = [f"{options.programs}/supportkb-server", flag]
+    figures = {"index, CPU s": cpu_seconds([f"{options.programs}/supportkb", "index", flag])}
+    figures["index, MiB"] = (folder / "data/.supportkb.index").stat().st_size / 2**20
+    figures |= measure(lambda: Server(command), search_articles, 500, long=True)
+
+    server, began = Server(command), time.perf_counter()
+    (folder / "data/new.md").write_text("# Zebra\n\nStripes.\n")
+    while "Stripes" not in str(server.timed("tools/call", search_articles("zebra"))[1]):
+        time.sleep(0.01)
+    figures["a new file shows, ms"] = 1000 * (time.perf_counter() - began)
+    server.close()
+    (folder / "data/new.md").unlink()
+    return figures | (load.run(command, options.http) if options.http else {})
+
+
+def qmd(folder: Path, program: str) -> Figures:
+    home = {**os.environ, "HOME": str(folder / "home")}
+    built = cpu_seconds([program, "collection", "add", f"{folder}/data", "--name", "kb"], home)
+    figures = measure(lambda: Server([program, "mcp"], home), search_qmd, 200, long=False)
+    return {"index, CPU s": built} | figures
+
+
+def reference(folder: Path, source: str, count: int) -> Figures:
+    for name in ("src", "data"):
+        (folder / name).mkdir(parents=True)
+    (folder / "data/knowledge.json").write_text(json.dumps(list(catalogue.articles(count))))
+    command = [sys.executable, str(shutil.copy(source, folder / "src/server.py"))]
+    return measure(lambda: Server(command), search_articles, 10, long=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--programs", default="target/release")
+    parser.add_argument("--articles", type=int, default=10_000)
+    parser.add_argument("--per-file", type=int, default=1, help="more than 1 writes JSON Lines")
+    parser.add_argument("--qmd", default=shutil.which("qmd"), help="qmd's executable")
+    parser.add_argument("--reference", help="the Python server's server.py")
+    parser.add_argument("--model", help="time the hybrid ranker, with the model in this folder")
+    parser.add_argument("--http", type=int, metavar="SECONDS", help="also load it over HTTP")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, peers = Path(scratch), {}
+        catalogue.write(folder / "data", options.articles, options.per_file)
+        own = supportkb(folder, options)
+        if options.qmd and options.per_file == 1:
+            peers["qmd"] = qmd(folder, options.qmd)
+        if options.reference:
+            peers["reference"] = reference(folder / "python", options.reference, options.articles)
+    print(f"{options.articles} articles; peers: {', '.join(peers) or 'none was given'}")
+    for name, value in own.items():
+        beside = (
+            f"   {peer} {figures[name]:.2f} ({figures[name] / value:.1f} times)"
+            for peer, figures in peers.items()
+            if name in figures
+        )
+        print(f"{name:34}{value:10.2f}{''.join(beside)}")
+
+
+main()

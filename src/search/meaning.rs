@@ -1,0 +1,194 @@
+//! Search by meaning: a vector for each heading and each passage of an article.
+
+use super::passage;
+use crate::catalog::{Article, Digest};
+use crate::neural::Embedder;
+use crate::text;
+use anyhow::Result;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest as _, Sha256};
+use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
+
+/// With the title in front, this is about as much as the model reads.
+const PASSAGE_BYTES: usize = 420;
+/// Few enough that a query never waits long behind them.
+const BATCH: usize = 8;
+const SOFTNESS: f64 = 0.1;
+
+/// Told how many texts are done, of how many, it may stop the work.
+pub type Progress<'a> = &'a mut dyn FnMut(usize, usize) -> ControlFlow<()>;
+/// The hash of a text.
+pub type Key = [u8; 16];
+
+/// A unit vector in 8 bits a number.
+#[derive(Deserialize, Serialize)]
+pub struct Vector {
+    scale: f32,
+    levels: Box<[i8]>,
+}
+
+impl Vector {
+    fn new(numbers: &[f32]) -> Self {
+        let scale =
+            numbers.iter().fold(f32::MIN_POSITIVE, |most, number| most.max(number.abs())) / 127.0;
+        Self {
+            scale,
+            levels: numbers.iter().map(|number| (number / scale).round() as i8).collect(),
+        }
+    }
+
+    fn cosine(&self, other: &Self) -> f32 {
+        let products = self
+            .levels
+            .iter()
+            .zip(&other.levels)
+            .map(|(left, right)| i32::from(i16::from(*left) * i16::from(*right)));
+        products.fold(0, i32::wrapping_add) as f32 * self.scale * other.scale
+    }
+}
+
+/// An article's vectors: those of its headings, then those of its passages.
+pub struct Embedded {
+    keys: Vec<Key>,
+    vectors: Vec<Arc<Vector>>,
+    headings: usize,
+}
+
+/// How near a query is to each heading and passage of one article.
+pub struct Nearness {
+    pub headings: Vec<f32>,
+    pub passages: Vec<f32>,
+}
+
+impl Nearness {
+    /// The best cosine, and its mean with a soft maximum, which asks more of a long article.
+    pub fn summed_up(&self) -> (f64, f64) {
+        let all = || self.headings.iter().chain(&self.passages).map(|cosine| f64::from(*cosine));
+        let soft = SOFTNESS
+            * (all().map(|cosine| (cosine / SOFTNESS).exp()).sum::<f64>() / all().count() as f64)
+                .ln();
+        let nearest = all().fold(-1.0, f64::max);
+        (nearest, nearest.midpoint(soft))
+    }
+}
+
+impl Embedded {
+    pub fn nearest(&self, query: &Vector) -> f32 {
+        self.vectors.iter().map(|vector| vector.cosine(query)).fold(-1.0, f32::max)
+    }
+
+    pub fn nearness(&self, query: &Vector) -> Nearness {
+        let mut headings: Vec<f32> =
+            self.vectors.iter().map(|vector| vector.cosine(query)).collect();
+        Nearness { passages: headings.split_off(self.headings), headings }
+    }
+}
+
+pub struct Meanings {
+    pub embedder: Arc<Embedder>,
+    /// By text, so that an edit embeds only the passages that it changed.
+    pub vectors: FxHashMap<Key, Arc<Vector>>,
+    pub articles: FxHashMap<Digest, Arc<Embedded>>,
+}
+
+impl Meanings {
+    pub fn new(embedder: Embedder) -> Self {
+        Self {
+            embedder: Arc::new(embedder),
+            vectors: FxHashMap::default(),
+            articles: FxHashMap::default(),
+        }
+    }
+
+    /// Embeds what is new, for as long as `progress` lets it, and returns the number of texts.
+    pub fn cover(&mut self, articles: &[Arc<Article>], progress: Progress) -> Result<usize> {
+        let wanted: FxHashSet<Digest> = articles.iter().map(|article| article.digest).collect();
+        self.articles.retain(|digest, _| wanted.contains(digest));
+        let (mut waiting, mut missing) = (Vec::new(), FxHashMap::default());
+        for article in
+            articles.iter().filter(|article| !self.articles.contains_key(&article.digest))
+        {
+            let (texts, headings) = texts(article);
+            let keys: Vec<Key> = texts.iter().map(|text| key(text)).collect();
+            for (key, text) in
+                keys.iter().zip(texts).filter(|(key, _)| !self.vectors.contains_key(*key))
+            {
+                let order = missing.len();
+                missing.entry(*key).or_insert((order, text));
+            }
+            waiting.push((article.digest, keys, headings));
+        }
+        let mut missing = Vec::from_iter(missing);
+        missing.sort_unstable_by_key(|(_, (order, _))| *order);
+        let mut done = 0;
+        for batch in missing.chunks(BATCH) {
+            let vectors = self
+                .embedder
+                .embed(&batch.iter().map(|(_, (_, text))| text.as_str()).collect::<Vec<_>>())?;
+            self.vectors.extend(
+                batch
+                    .iter()
+                    .zip(vectors)
+                    .map(|((key, _), numbers)| (*key, Arc::new(Vector::new(&numbers)))),
+            );
+            done += batch.len();
+            if progress(done, missing.len()).is_break() {
+                break;
+            }
+        }
+        for (digest, keys, headings) in waiting {
+            if let Some(vectors) = keys.iter().map(|key| self.vectors.get(key).cloned()).collect() {
+                self.articles.insert(digest, Arc::new(Embedded { keys, vectors, headings }));
+            }
+        }
+        if done == missing.len() {
+            let used: FxHashSet<&Key> =
+                self.articles.values().flat_map(|article| &article.keys).collect();
+            self.vectors.retain(|key, _| used.contains(key));
+        }
+        Ok(done)
+    }
+}
+
+pub fn embed_query(embedder: &Embedder, query: &str) -> Result<Vector> {
+    Ok(Vector::new(&embedder.embed(&[query])?.concat()))
+}
+
+fn key(text: &str) -> Key {
+    let hash = Sha256::digest(text);
+    std::array::from_fn(|at| hash[at])
+}
+
+/// What is embedded of an article, and how many of those texts are headings.
+fn texts(article: &Article) -> (Vec<String>, usize) {
+    let others = [article.summary.clone(), article.tags.join(", "), article.extra_text()];
+    let mut texts = vec![article.title.clone()];
+    texts.extend(
+        others.into_iter().chain(article.questions.clone()).filter(|text| !text.trim().is_empty()),
+    );
+    let (headings, title) = (texts.len(), text::whole_words(&article.title, 120));
+    texts.extend(
+        passages(&article.body).into_iter().map(|span| format!("{title}. {}", &article.body[span])),
+    );
+    (texts, headings)
+}
+
+/// Whole sentences. A paragraph restarts the count, so an edit moves few of them.
+pub fn passages(body: &str) -> Vec<Range<usize>> {
+    let mut passages: Vec<Range<usize>> = Vec::new();
+    for sentence in passage::sentences(body, PASSAGE_BYTES) {
+        match passages.last_mut() {
+            Some(last)
+                if sentence.end - last.start <= PASSAGE_BYTES
+                    && (last.len() < PASSAGE_BYTES / 2
+                        || !body[last.end..sentence.start].contains("\n\n")) =>
+            {
+                last.end = sentence.end
+            }
+            _ => passages.push(sentence),
+        }
+    }
+    passages
+}
