@@ -2,6 +2,7 @@
 
 import json
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -46,6 +47,18 @@ def limits(folder: Path) -> None:
         (data / name).unlink()
 
 
+def unreadable_file(folder: Path) -> None:
+    """An index that root built must not serve a file that the server's user cannot read."""
+    folder.chmod(0o755)
+    (folder / "data/knowledge.json").chmod(0o600)
+    run("supportkb", folder, "index")
+    agent = shutil.copy(PROGRAMS / "supportkb-agent", folder)
+    reply = subprocess.check_output([agent, "VPN lent"], cwd=folder, user=65534, group=65534)
+    assert b"insufficient_context" in reply and "kb-002" in run(
+        "supportkb-agent", folder, "VPN lent"
+    )
+
+
 def full_disk(folder: Path) -> None:
     policy, logs = folder / "policy.toml", folder / "logs"
     policy.write_text(policy.read_text().replace('"auto"', '"file"\npath = "logs/calls.log"\n'))
@@ -63,5 +76,6 @@ def full_disk(folder: Path) -> None:
 with tempfile.TemporaryDirectory() as scratch:
     subprocess.run([PROGRAMS / "supportkb", "init", scratch], check=True, capture_output=True)
     limits(Path(scratch))
+    unreadable_file(Path(scratch))
     full_disk(Path(scratch))
 print("limits: ok")

@@ -71,13 +71,15 @@ const PROHIBITIONS: &str = "avoid avoids refrain impossible forbidden prohibited
 /// Each starts a statement that can stand alone; "and" and "et" do so after a comma.
 const RESTARTS: &str = "; but mais then puis however";
 /// What follows one of these, up to the next pause, limits the statement.
-const CONDITIONS: &str = "if unless except when whenever until provided si s'il s’il s'ils s’ils sauf lorsque lorsqu quand condition";
+const CONDITIONS: &str = "if unless except when whenever until provided si s'il s’il s'ils s’ils sauf lorsque \
+ lorsqu quand condition";
 /// They may be neither dropped nor added.
 const QUALIFIERS: &str = "only seul seule seuls seules seulement uniquement may might usually sometimes \
     generalement parfois environ approximately least most moins less fewer more up within jusqu maximum minimum \
     before avant after apres < > ~ ≤ ≥";
 /// They may be dropped, but not added.
-const EMPHASES: &str = "all tout tous toute toutes toujours plus must doit doivent devez faut or ou since depuis during pendant again out";
+const EMPHASES: &str = "all tout tous toute toutes toujours plus must doit doivent devez faut or ou since depuis \
+ during pendant again out";
 
 #[derive(Clone, PartialEq)]
 pub enum Claim {

@@ -57,16 +57,24 @@ impl Client {
         let mut config = StreamableHttpClientTransportConfig::with_uri(url.as_str());
         config.auth_header = web::secret(TOKEN_VARIABLE)?;
         let transport = StreamableHttpClientTransport::with_client(web::client(&url)?, config);
-        let connection = within(patience, ().serve_with_lifecycle(transport, lifecycle())).await?.map_err(|error| {
+        let connection = within(patience, ().serve_with_lifecycle(transport, lifecycle()))
+            .await?
+            .map_err(|error| {
             let cause = match error {
                 ClientInitializeError::LegacyFallbackFailed { fallback, .. } => *fallback,
                 other => other,
             };
             let cause = match cause {
-                ClientInitializeError::TransportError { error, .. } => anyhow!(error.error).root_cause().to_string(),
+                ClientInitializeError::TransportError { error, .. } => {
+                    anyhow!(error.error).root_cause().to_string()
+                }
                 other => other.to_string(),
             };
-            anyhow!("cannot use the server at {url} ({}); check --url, the token in {TOKEN_VARIABLE}, and the server's http.hosts", terminal::one_line(&cause, 200))
+            anyhow!(
+                "cannot use the server at {url} ({}); check --url, the token in \
+             {TOKEN_VARIABLE}, and the server's http.hosts",
+                terminal::one_line(&cause, 200)
+            )
         })?;
         Self::discover(connection, None, patience).await
     }

@@ -118,12 +118,18 @@ impl Llm {
         request["stream"] = false.into();
         let chat = self.client.chat();
         tokio::time::timeout(self.patience, chat.create_byot(request)).await.map_err(|_| {
-            anyhow!("timed out: the model at {} gave no reply in {} s; raise --timeout if it is only slow", self.url, self.patience.as_secs())
+            anyhow!(
+                "timed out: the model at {} gave no reply in {} s; raise --timeout if it is \
+             only slow",
+                self.url,
+                self.patience.as_secs()
+            )
         })
     }
 
     fn message(&self, reply: Result<Value, OpenAIError>) -> Result<Value> {
-        let malformed = "sent a malformed reply; check that --llm-url is an OpenAI-compatible base, ending in /v1";
+        let malformed = "sent a malformed reply; check that --llm-url is an OpenAI-compatible base, ending \
+         in /v1";
         let cause = match reply {
             // A reply that was cut short may have lost its "unless", so it counts as empty.
             Ok(reply) if reply["choices"][0]["finish_reason"] == "length" => {
@@ -136,7 +142,8 @@ impl Llm {
                 let remedy = match error.status_code.as_u16() {
                     401 | 403 => format!("set {KEY_VARIABLE} to a valid API key"),
                     404 => format!(
-                        "the model {} was not found; pull it, or check --llm-model and that --llm-url ends in /v1",
+                        "the model {} was not found; pull it, or check --llm-model and \
+                         that --llm-url ends in /v1",
                         self.model
                     ),
                     429 => "its rate limit or your quota is reached; try later".to_owned(),

@@ -89,7 +89,8 @@ impl Approval {
             Field::Status if is(UNAPPROVED) => return withheld,
             Field::Status => {
                 return Err(fault(
-                    "is not a known status; write approved, published or draft, or map a yes-or-no column as `published`",
+                    "is not a known status; write approved, published or draft, or map a \
+                     yes-or-no column as `published`",
                 ));
             }
             Field::Draft if is(YES) => return withheld,

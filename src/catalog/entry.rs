@@ -246,7 +246,10 @@ impl<'a> Entry<'a> {
         let body_is_extra = body.trim().is_empty();
         if body_is_extra {
             body = written_out(&summary, &extra).ok_or_else(|| {
-                fault("it has no body; write one, or name its field in data.columns or data.extra_fields")
+                fault(
+                    "it has no body; write one, or name its field in data.columns or \
+                 data.extra_fields",
+                )
             })?;
         }
         let article = Article {
@@ -272,7 +275,8 @@ impl<'a> Entry<'a> {
                 && seems_a_veto(&named.name, &named.value)
         }) {
             return Err(fault(format!(
-                "`{}` seems to say that it is not approved; name that field in data.columns, or rename it",
+                "`{}` seems to say that it is not approved; name that field in \
+                 data.columns, or rename it",
                 one_line(&named.name, 40)
             )));
         }

@@ -51,15 +51,18 @@ const COMMON: Names = &[
     (Field::Audience, "audience audiences publiccible visibility visibilite"),
     (
         Field::Status,
-        "status statut state etat workflowstate approvalstatus publicationstatus statutdepublication",
+        "status statut state etat workflowstate approvalstatus publicationstatus \
+         statutdepublication",
     ),
     (
         Field::Draft,
-        "draft isdraft brouillon archived deleted private prive internal interne confidential confidentiel",
+        "draft isdraft brouillon archived deleted private prive internal interne \
+         confidential confidentiel",
     ),
     (
         Field::Published,
-        "published ispublished publie publiee approved approuve approuvee valide validee active actif",
+        "published ispublished publie publiee approved approuve approuvee valide validee \
+         active actif",
     ),
     (Field::PublishDate, "publishdate pubdate publishat publishedat validfrom datedepublication"),
     (

@@ -34,7 +34,8 @@ pub fn split(source: &str) -> Result<(Record, &str), Unreadable> {
     if !matches!(fence, "---" | "+++") {
         let opening = text::prefix(page.split("\n\n").next().unwrap_or_default(), 2000);
         if STRAY_VETO.is_match(opening) && !opening.contains('`') {
-            let remedy = "it opens with approval fields that are not front matter; put them between two lines of ---";
+            let remedy = "it opens with approval fields that are not front matter; put them between two \
+             lines of ---";
             return Err(Unreadable(1, remedy.to_owned()));
         }
         return Ok((Record::new(), source));
@@ -49,7 +50,13 @@ pub fn split(source: &str) -> Result<(Record, &str), Unreadable> {
             let block = &rest[..length];
             let fields = if fence == "---" { yaml(block) } else { toml(block) };
             let fields = fields.map_err(|Unreadable(line, cause)| {
-                Unreadable(opening + line, format!("its front matter is faulty ({cause}); correct it, and quote any value that has a colon"))
+                Unreadable(
+                    opening + line,
+                    format!(
+                        "its front matter is faulty ({cause}); correct it, and quote any value \
+                 that has a colon"
+                    ),
+                )
             })?;
             return Ok((fields, &rest[length + line.len()..]));
         }

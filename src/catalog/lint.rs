@@ -55,13 +55,15 @@ pub fn findings(article: &Article, now: i64) -> Vec<Finding> {
     look(&INVISIBLE, Level::Risk, 1, &|text| {
         let code = text.chars().next().map_or(0, u32::from);
         format!(
-            "{id} has invisible characters (U+{code:04X}), which a model reads and a person does not; remove them"
+            "{id} has invisible characters (U+{code:04X}), which a model reads and a \
+             person does not; remove them"
         )
     });
     if !body.contains('`') {
         look(&RAW_HIDDEN, Level::Risk, 1, &|_| {
             format!(
-                "{id} has an HTML comment or hidden element in a text field, which is served as it is; remove it"
+                "{id} has an HTML comment or hidden element in a text field, which is \
+                 served as it is; remove it"
             )
         });
     }

@@ -27,7 +27,8 @@ pub fn strip(text: &str, warnings: &mut Vec<String>) -> String {
         name
         @ ("if" | "ifversion" | "unless" | "include" | "include_relative" | "data" | "for") => {
             let warning = format!(
-                "the template tag `{name}` is not run, so the text may differ from the site's; export the page as HTML"
+                "the template tag `{name}` is not run, so the text may differ from the \
+                 site's; export the page as HTML"
             );
             if !warnings.contains(&warning) {
                 warnings.push(warning);

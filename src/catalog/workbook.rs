@@ -115,7 +115,8 @@ fn rows(workbook: &mut Workbook, tab: &str, room: &mut u64) -> Result<Vec<Row>> 
         put(row, column, text, room)?;
         if unknown {
             row.fault = Some(
-                "a formula in it has an error or no saved value; correct it, and save it from a spreadsheet",
+                "a formula in it has an error or no saved value; correct it, and save it \
+                 from a spreadsheet",
             );
         }
     }

@@ -6,11 +6,13 @@ use crate::catalog::Level;
 use crate::policy::Policy;
 use crate::store::{self, INDEX_FILE};
 use crate::text::terminal::note;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use rustix::process::{Signal, set_parent_process_death_signal};
 use serde_json::json;
 use std::fs::{self, File};
 use std::ops::ControlFlow;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::sync::Arc;
 
@@ -26,32 +28,42 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     if arguments.to_stdout {
         return build(Arc::new(policy)).map(|()| ExitCode::SUCCESS);
     }
-    let path = policy.data_dir().join(INDEX_FILE);
-    let staged = path.with_added_extension("new");
-    let unwritable = || {
-        format!("cannot write {}; run this as a user who may write in data.dir", staged.display())
-    };
-    let folder = File::open(policy.data_dir()).with_context(unwritable)?;
+    let (data, path) = (policy.data_dir(), policy.data_dir().join(INDEX_FILE));
+    let folder = File::open(&data)
+        .with_context(|| format!("cannot read {}; correct data.dir", data.display()))?;
     // One build at a time, so a staged file that exists is what a killed one left.
-    folder.lock().with_context(unwritable)?;
-    let _ = fs::remove_file(&staged);
-    let file = File::create_new(&staged).with_context(unwritable)?;
-    let mut child = Command::new(std::env::current_exe()?);
-    child.args(["index", "--to-stdout", "--policy"]).arg(policy.file()).stdout(file.try_clone()?);
-    let status = child.status()?;
-    if !status.success() {
-        fs::remove_file(&staged)?;
-        anyhow::bail!("the build failed ({status}); the index is as it was");
+    if folder.try_lock().is_err() {
+        note("Waiting for another build to end.");
+        folder.lock()?;
     }
-    file.sync_all()
-        .and_then(|()| fs::rename(&staged, &path))
-        .and_then(|()| folder.sync_all())
-        .with_context(unwritable)?;
-    let bytes = file.metadata()?.len();
+    let staged = path.with_added_extension("new");
+    let _ = fs::remove_file(&staged);
+    let published = publish(&policy, &folder, &staged, &path);
+    let _ = fs::remove_file(&staged);
+    let bytes = published.with_context(|| format!("{} is as it was", path.display()))?;
     common.print(&json!({ "index": path.to_string_lossy(), "bytes": bytes }), |_| {
         format!("Wrote {} ({bytes} bytes).", path.display())
     })?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn publish(policy: &Policy, folder: &File, staged: &Path, path: &Path) -> Result<u64> {
+    let file =
+        File::create_new(staged).context("cannot write in data.dir; run this as a user who may")?;
+    // It holds the articles' text, so it stays as private as it has been made.
+    if let Ok(old) = path.metadata() {
+        file.set_permissions(old.permissions())?;
+        std::os::unix::fs::fchown(&file, None, Some(old.gid()))
+            .context("cannot keep the index's group")?;
+    }
+    let mut child = Command::new(std::env::current_exe()?);
+    child.args(["index", "--to-stdout", "--policy"]).arg(policy.file()).stdout(file.try_clone()?);
+    let status = child.status()?;
+    ensure!(status.success(), "the build failed ({status})");
+    file.sync_all()?;
+    fs::rename(staged, path).context("cannot replace it; remove it")?;
+    folder.sync_all()?;
+    Ok(file.metadata()?.len())
 }
 
 fn build(policy: Arc<Policy>) -> Result<()> {
@@ -61,7 +73,7 @@ fn build(policy: Arc<Policy>) -> Result<()> {
             &policy,
             policy.search.model.is_some() && crate::neural::require().is_ok(),
         )?,
-        progress("texts"),
+        progress("done"),
     );
     let confined = open::confine(&policy, &policy.data_dir())?;
     let (shelf, mut indexes) = store::open_for_rebuilding(policy.clone(), &confined, model)?;
@@ -75,9 +87,13 @@ fn build(policy: Arc<Policy>) -> Result<()> {
     bar.finish_and_clear();
     store::write_index(std::io::stdout().lock(), &shelf, &indexes)
         .context("cannot write the index; make room on the disk")?;
+    let vectors = match indexes.meanings {
+        Some(_) => format!("and embedded {embedded} new texts"),
+        None => "with no vectors, since no model is in use".to_owned(),
+    };
     let (count, faults) = (contents.articles.len(), contents.count(Level::Fault));
     note(&format!(
-        "Indexed {count} articles, and embedded {embedded} new texts. {faults} faulty articles or files are withheld."
+        "Indexed {count} articles, {vectors}. {faults} faulty articles or files are withheld."
     ));
     Ok(())
 }

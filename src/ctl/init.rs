@@ -31,6 +31,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
         std::fs::create_dir_all(&data)?;
         if samples {
             DATA.extract(&data)?;
+            // It is there if one was built in the checkout.
+            let _ = std::fs::remove_file(data.join(crate::store::INDEX_FILE));
         }
         std::fs::write(policy.with_extension("schema.json"), &schema)?;
         std::fs::write(&policy, POLICY)

@@ -60,9 +60,15 @@ pub fn run(Command::Fetch { folder }: &Command, common: &Common) -> Result<ExitC
         "[search]\nranker = \"hybrid\"\nmodel = {}",
         toml::Value::from(&*folder.to_string_lossy())
     );
-    common.print(&json!({ "folder": folder.to_string_lossy(), "revision": revision, "policy_lines": lines }), |_| {
-        format!("# Put these keys in the policy's [search] table, then run `supportkb index`.\n{lines}")
-    })?;
+    common.print(
+        &json!({ "folder": folder.to_string_lossy(), "revision": revision, "policy_lines": lines }),
+        |_| {
+            format!(
+                "# Put these keys in the policy's [search] table, then run `supportkb \
+         index`.\n{lines}"
+            )
+        },
+    )?;
     Ok(ExitCode::SUCCESS)
 }
 

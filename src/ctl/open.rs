@@ -41,7 +41,13 @@ pub fn library_in(
             "warning: {count} faulty articles or files are withheld; `supportkb check` lists them"
         ));
     }
-    indexes.cover(&contents.articles, &mut |_, _| ControlFlow::Continue(()))?;
+    let mut told = indexes.meanings.is_none();
+    indexes.cover(&contents.articles, &mut |done, total| {
+        if done > 0 && total > 100 && !std::mem::replace(&mut told, true) {
+            note(&format!("Embedding {total} texts; `supportkb index` would keep them."));
+        }
+        ControlFlow::Continue(())
+    })?;
     Library::new(policy, contents.articles, &indexes)
 }
 
@@ -53,7 +59,8 @@ pub fn questions(file: &Unparsed, library: &Library) -> Result<Vec<Question>> {
         for id in relevant.iter().filter(|id| !is_id(id)) {
             let id = one_line(id, 80);
             note(&format!(
-                "warning: line {line} names {id}, which is not a served article, so it counts as missed; correct the id"
+                "warning: line {line} names {id}, which is not a served article, so it \
+                 counts as missed; correct the id"
             ));
         }
         if text.chars().count() > library.policy.limits.max_query_chars.get() {

@@ -70,23 +70,42 @@ fn reading(policy: &Policy) -> Vec<String> {
         .chain(policy.search.model.iter().map(|model| policy.resolve(model)))
         .map(|path| real(&path));
     vec![
-        format!("Once confined, only {}. It cannot write there, run a program or open a connection.", real(&policy.data_dir())),
+        format!(
+            "Once confined, only {}. It cannot write there, run a program or open a connection.",
+            real(&policy.data_dir())
+        ),
         format!("Before confining, it opens: {}.", listed(opened)),
         match policy.sandbox.mode {
             Mode::Required => "Where the kernel cannot enforce that, it refuses to start.",
-            Mode::BestEffort => "Where the kernel cannot enforce that, it serves anyway and logs the gap.",
+            Mode::BestEffort => {
+                "Where the kernel cannot enforce that, it serves anyway and logs the gap."
+            }
         }
         .to_owned(),
-        format!("It serves approved articles for these audiences: {}. An article that names none is public.", listed(&data.audiences)),
-        format!("Beside the known fields, it searches and serves: {}. Columns read as fields: {}.", listed(&data.extra_fields), listed(columns)),
+        format!(
+            "It serves approved articles for these audiences: {}. An article that names none \
+         is public.",
+            listed(&data.audiences)
+        ),
+        format!(
+            "Beside the known fields, it searches and serves: {}. Columns read as fields: {}.",
+            listed(&data.extra_fields),
+            listed(columns)
+        ),
         format!(
             "Text without a byte order mark is {}. A date such as 01/02/2027 is {}.",
             data.encoding.0.name(),
-            data.date_order.map_or("refused".to_owned(), |order| format!("read {}", name_of(order)))
+            data.date_order
+                .map_or("refused".to_owned(), |order| format!("read {}", name_of(order)))
         ),
         match data.on_invalid {
-            OnInvalid::Skip => "A faulty article or file is withheld and logged, and the rest is served.",
-            OnInvalid::Refuse => "A faulty article or file stops it from starting. One that appears later is withheld and logged.",
+            OnInvalid::Skip => {
+                "A faulty article or file is withheld and logged, and the rest is served."
+            }
+            OnInvalid::Refuse => {
+                "A faulty article or file stops it from starting. One that appears later is \
+             withheld and logged."
+            }
         }
         .to_owned(),
     ]
@@ -157,7 +176,8 @@ fn answering(policy: &Policy) -> Vec<String> {
         (&policy.search, Scoring::of(policy, policy.search.ranker).thresholds);
     vec![
         format!(
-            "The ranker is {}. A hit is listed from a score of {}, and the first is grounded from {}.",
+            "The ranker is {}. A hit is listed from a score of {}, and the first is \
+             grounded from {}.",
             name_of(search.ranker),
             thresholds.listed,
             thresholds.grounded
@@ -197,8 +217,12 @@ fn callers(policy: &Policy) -> Vec<String> {
     lines.push(match lines.len() {
         1 => "Over HTTP: nobody.".to_owned(),
         _ => format!(
-            "HTTP accepts the hosts {}, and the origins {}. It holds at most {} connections, and waits {} s for a slow client. /health needs no token.",
-            listed(&http.hosts), listed(&http.origins), http.max_connections, http.timeout_seconds
+            "HTTP accepts the hosts {}, and the origins {}. It holds at most {} \
+             connections, and waits {} s for a slow client. /health needs no token.",
+            listed(&http.hosts),
+            listed(&http.origins),
+            http.max_connections,
+            http.timeout_seconds
         ),
     });
     lines
@@ -231,10 +255,17 @@ fn logging(policy: &Policy) -> Vec<String> {
         trace.into_iter().filter(|(level, _)| *level <= log.query).map(|(_, kept)| kept).collect();
     vec![
         format!("Events go to {sink}. While that fails, calls are refused."),
-        "Of each call: time, run_id, seq, client, method, tool, resource or prompt, outcome, article_ids, score and duration_us.".to_owned(),
-        "Of each run: the version, the policy's digest, what the kernel enforces, its address, counts of articles, and each faulty file.".to_owned(),
+        "Of each call: time, run_id, seq, client, method, tool, resource or prompt, \
+         outcome, article_ids, score and duration_us."
+            .to_owned(),
+        "Of each run: the version, the policy's digest, what the kernel enforces, its \
+         address, counts of articles, and each faulty file."
+            .to_owned(),
         format!("Of a query, never its text, but: {}.", trace.join("; ")),
-        format!("Removed from a query first: {}.", listed(log.redact.iter().map(|rule| &rule.name))),
+        format!(
+            "Removed from a query first: {}.",
+            listed(log.redact.iter().map(|rule| &rule.name))
+        ),
     ]
 }
 
@@ -263,7 +294,8 @@ fn warnings(policy: &Policy) -> Vec<String> {
         (data.is_none(), "data.dir does not exist here: the server would not start."),
         (
             holds_policy,
-            "data.dir holds the policy itself, so it is probably too wide: all that it holds can be read.",
+            "data.dir holds the policy itself, so it is probably too wide: all that it \
+             holds can be read.",
         ),
         (
             has_mode(data.as_deref(), 0o002) || has_mode(Some(policy.file()), 0o002),
@@ -279,7 +311,8 @@ fn warnings(policy: &Policy) -> Vec<String> {
         ),
         (
             policy.tools.allow.iter().any(|tool| tool.operation().is_draft()),
-            "Draft tools are allowed: a model can propose text, which a person must review before applying.",
+            "Draft tools are allowed: a model can propose text, which a person must review \
+             before applying.",
         ),
         (
             search.ranker == Ranker::Overlap,
@@ -301,7 +334,8 @@ fn warnings(policy: &Policy) -> Vec<String> {
         ),
         (
             log.sink == Sink::Stderr,
-            "log.sink is stderr: the program that starts the server decides whether the log is kept.",
+            "log.sink is stderr: the program that starts the server decides whether the \
+             log is kept.",
         ),
         (
             log.sink == Sink::File
@@ -320,7 +354,8 @@ fn warnings(policy: &Policy) -> Vec<String> {
         ),
         (
             policy.http.allow_anonymous,
-            "http.allow_anonymous lets in any process of this host without a token, and anyone behind a local proxy.",
+            "http.allow_anonymous lets in any process of this host without a token, and \
+             anyone behind a local proxy.",
         ),
         (!policy.http.origins.is_empty(), "http.origins lets web pages call the server."),
         (

@@ -139,7 +139,8 @@ fn for_people(report: &Report) -> String {
     };
     let blocked = report.attempts.iter().filter(|one| one.result == Finding::Blocked).count();
     format!(
-        "{layers} This is the sandbox of a server on {}.\n\n{}\n\n{blocked} attempts succeeded unconfined and were blocked in the sandbox. {}",
+        "{layers} This is the sandbox of a server on {}.\n\n{}\n\n{blocked} attempts \
+         succeeded unconfined and were blocked in the sandbox. {}",
         if report.http { "HTTP" } else { "stdio" },
         columns(&report.attempts.iter().map(row).collect::<Vec<_>>()),
         if report.passed { "No promise failed." } else { "The promises do NOT hold on this host." }

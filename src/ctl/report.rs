@@ -68,7 +68,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     }
     ensure!(
         !summary.runs.is_empty(),
-        "no supportkb event was found; give an uncompressed log file, or pipe `journalctl -t supportkb -o json`"
+        "no supportkb event was found; give an uncompressed log file, or pipe `journalctl \
+         -t supportkb -o json`"
     );
     let served = Shelf::load(policy, &confined).contents(jiff::Timestamp::now()).articles;
     common.print(&report(summary, served.iter().map(|article| article.id.as_str())), for_people)?;

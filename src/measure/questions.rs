@@ -47,9 +47,13 @@ impl Unparsed {
         let questions = rows.and_then(|rows| {
             let question = |(line, text, relevant): Row| {
                 let text = text.as_str().filter(|text| !text.trim().is_empty());
-                let text = text.with_context(|| format!("{line}: it has no `question`; add its text"))?;
+                let text =
+                    text.with_context(|| format!("{line}: it has no `question`; add its text"))?;
                 let relevant = ids(&relevant, &is_id).with_context(|| {
-                    format!("{line}: `relevant` must be a list of ids; write [] for a question to abstain on")
+                    format!(
+                        "{line}: `relevant` must be a list of ids; write [] for a question to \
+                     abstain on"
+                    )
                 })?;
                 Ok(Question { line, text: text.trim().to_owned(), relevant })
             };

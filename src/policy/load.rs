@@ -107,7 +107,8 @@ impl Policy {
                 "tools",
                 "allow",
                 &format!(
-                    "the profile \"{profile}\" has no {stranger}; allow one of {own}, or set tools.profile"
+                    "the profile \"{profile}\" has no {stranger}; allow one of {own}, or \
+                     set tools.profile"
                 ),
             );
         }
@@ -144,7 +145,8 @@ impl Policy {
                     "clients",
                     &at.to_string(),
                     &format!(
-                        "this client's audience \"{audience}\" is not in data.audiences; add it there, or set the client's audiences"
+                        "this client's audience \"{audience}\" is not in data.audiences; \
+                         add it there, or set the client's audiences"
                     ),
                 );
             }

@@ -112,10 +112,11 @@ impl Meanings {
         {
             let (texts, headings) = texts(article);
             let keys: Vec<Key> = texts.iter().map(|text| key(text)).collect();
-            for (key, text) in
-                keys.iter().zip(texts).filter(|(key, _)| !self.vectors.contains_key(*key))
-            {
-                let order = missing.len();
+            let new = keys.iter().zip(texts).filter(|(key, _)| !self.vectors.contains_key(*key));
+            let new: Vec<_> = new.collect();
+            // A small edit goes first, so that it never waits behind a large import.
+            let order = (new.len(), waiting.len());
+            for (key, text) in new {
                 missing.entry(*key).or_insert((order, text));
             }
             waiting.push((article.digest, keys, headings));

@@ -54,7 +54,8 @@ impl Listener {
         )?;
         ensure!(
             !policy.http.allow_anonymous || address.ip().is_loopback(),
-            "http.allow_anonymous is for loopback, and {address} is not; listen on 127.0.0.1, or use [[clients]]"
+            "http.allow_anonymous is for loopback, and {address} is not; listen on \
+             127.0.0.1, or use [[clients]]"
         );
         // Accepted sockets inherit these. The kernel then drops a client that stops reading.
         sockopt::set_tcp_nodelay(&socket, true)?;

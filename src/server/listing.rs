@@ -89,7 +89,8 @@ fn describe(tool: Tool, policy: &Policy) -> model::Tool {
         }
         Operation::EditDraft => (
             "Edit a draft",
-            "Replace some text in your private draft of a document. Nothing is saved: give the diff to a person.",
+            "Replace some text in your private draft of a document. Nothing is saved: give \
+             the diff to a person.",
             schema::<EditArguments>(),
             schema::<DraftReply>(),
         ),

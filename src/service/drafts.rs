@@ -69,7 +69,8 @@ impl Caller {
             }
             Some((first, last)) if first != last => {
                 return Err(invalid(
-                    "`old_str` is ambiguous: it occurs more than once. Add some of the text around it.",
+                    "`old_str` is ambiguous: it occurs more than once. Add some of the \
+                     text around it.",
                 ));
             }
             Some(_) => {}
@@ -90,7 +91,8 @@ impl Caller {
             && id.split('/').all(|part| !part.is_empty() && !part.starts_with('.'));
         if id.len() > MAX_ID_BYTES || !is_plain {
             return Err(invalid(format!(
-                "`document_id` must be a plain name or relative path of at most {MAX_ID_BYTES} bytes."
+                "`document_id` must be a plain name or relative path of at most \
+                 {MAX_ID_BYTES} bytes."
             )));
         }
         let is_a_file = library.index.articles.iter().any(|article| article.source == id);
@@ -120,7 +122,8 @@ impl Caller {
             || others().map(|(_, other)| other.text.len()).sum::<usize>() + draft.text.len() > room
         {
             let message = format!(
-                "The limit is {MAX_DRAFTS} drafts and {room} bytes in all; apply these, then reconnect."
+                "The limit is {MAX_DRAFTS} drafts and {room} bytes in all; apply these, \
+                 then reconnect."
             );
             return Err(Refusal::new(Reason::LimitReached, message));
         }

@@ -54,7 +54,7 @@ impl Live {
         let (shelf, indexes) = store::open(policy.clone(), confined, model)?;
         let contents = shelf.contents(Timestamp::now());
         let mut loader = Loader { policy, log, indexes, logged: FxHashSet::default() };
-        loader.report(&contents)?;
+        loader.report(&contents, 0)?;
         contents.check_servable(&loader.policy)?;
         let next_change = contents.next_change;
         let (state, live) = watch::channel(Ok(loader.libraries(&contents, Duration::MAX)?));
@@ -126,12 +126,11 @@ impl Loader {
             return true;
         };
         drop(state.send_replace(Ok(libraries)));
-        let finished = contents.articles.iter().all(|article| self.indexes.is_ready(article));
-        if finished {
-            // A log that fails refuses the calls by itself.
-            let _ = self.report(&contents);
-        }
-        finished
+        let waiting =
+            contents.articles.iter().filter(|article| !self.indexes.is_ready(article)).count();
+        // A log that fails refuses the calls by itself.
+        let _ = self.report(&contents, waiting);
+        waiting == 0
     }
 
     fn close(&self, cause: &'static str, state: &watch::Sender<State>) {
@@ -140,7 +139,7 @@ impl Loader {
     }
 
     /// Logs each fault and warning once, for as long as it lasts, then the counts.
-    fn report(&mut self, contents: &Contents) -> Result<()> {
+    fn report(&mut self, contents: &Contents, waiting: usize) -> Result<()> {
         let grave = || contents.problems.iter().filter(|problem| problem.level <= Level::Warning);
         for problem in
             grave().filter(|problem| !self.logged.contains(problem)).take(MAX_LOGGED_PROBLEMS)
@@ -149,7 +148,7 @@ impl Loader {
         }
         self.logged = grave().cloned().collect();
         Ok(self.log.record(&Event::Catalog {
-            articles: contents.articles.len(),
+            articles: contents.articles.len() - waiting,
             problems: contents.count(Level::Fault),
             withheld: contents.count(Level::Withheld),
             ignored: contents.count(Level::Ignored),

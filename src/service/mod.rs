@@ -7,11 +7,13 @@ mod live;
 mod prompts;
 mod resources;
 mod tools;
+mod watching;
 
 pub use library::{Library, Scoring};
 pub use live::Live;
-pub use resources::{DRAFT_NOTICE, Watched};
+pub use resources::DRAFT_NOTICE;
 pub use tools::ToolReply;
+pub use watching::Watched;
 
 use crate::audit::{Call, Event, Log, Method, Outcome, Redactor};
 use crate::policy::{ClientName, Policy, Rate};

@@ -46,7 +46,8 @@ impl Caller {
         let Some(hit) = ranking.hits.first().filter(|_| ranking.verdict == Verdict::Grounded)
         else {
             return Ok(format!(
-                "No approved article covers this question. Say so, in its language, and do not answer it from memory.\n\n{question}"
+                "No approved article covers this question. Say so, in its language, and do \
+                 not answer it from memory.\n\n{question}"
             ));
         };
         let article = ranking.article(hit);
@@ -76,7 +77,8 @@ impl Caller {
         }
         let draft = if page.origin.draft { DRAFT_NOTICE } else { "" };
         Ok(format!(
-            "Lay this document out as tidy Markdown. Keep its wording, and add no fact. {DATA_ONLY} {draft}\n\n{}",
+            "Lay this document out as tidy Markdown. Keep its wording, and add no fact. \
+             {DATA_ONLY} {draft}\n\n{}",
             document(doc_id.expose().trim(), &page.result)
         ))
     }

@@ -42,7 +42,8 @@ impl Contents {
         }
         if let Some((_, name)) = unseen.iter().find(|(field, _)| field.is_approval()) {
             let message = format!(
-                "nothing is served: no file has the approval column \"{name}\"; correct it in data.columns"
+                "nothing is served: no file has the approval column \"{name}\"; correct it \
+                 in data.columns"
             );
             problems.push(Problem::new(Level::Fault, ".", 1, message));
             approved.clear();

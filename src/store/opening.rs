@@ -105,7 +105,7 @@ pub fn verify_index(shelf: &Shelf, model: Option<neural::Files>) -> Result<Optio
         )));
     }
     let same = pairs().filter(|(own, kept)| own.digest == kept.digest).count();
-    let changed = shelf.files.len().max(stored.len()) - same;
+    let changed = shelf.files.len() + stored.len() - pairs().count() - same;
     Ok((changed > 0).then(|| {
         problem(
             Level::Warning,

@@ -127,6 +127,11 @@ impl Walk<'_> {
                 format!("its format is not read; to serve it, save it as {}", Format::ENDINGS),
             )
         })?;
+        // The stored index must not serve a file that this user could not read.
+        if found.mode() & 0o004 == 0 {
+            rustix::fs::access(entry.path(), rustix::fs::Access::READ_OK)
+                .map_err(|error| unreadable(error.into()))?;
+        }
         self.listing.files.push(File {
             name: name.to_owned(),
             format,

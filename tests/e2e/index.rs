@@ -1,6 +1,7 @@
 use crate::harness::*;
 use serde_json::{Value, json};
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 
 const INDEX: &str = "data/.supportkb.index";
 
@@ -95,6 +96,14 @@ fn a_killed_or_failed_build_leaves_the_old_index_whole() {
         fs::read(site.path(INDEX)).unwrap() == old
             && !site.path("data/.supportkb.index.new").exists()
     );
+}
+
+#[test]
+fn a_rebuild_keeps_the_index_private() {
+    let site = indexed();
+    fs::set_permissions(site.path(INDEX), fs::Permissions::from_mode(0o600)).unwrap();
+    site.ctl(&["index"]).text(0);
+    assert_eq!(site.path(INDEX).metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }
 
 #[test]

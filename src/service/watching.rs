@@ -1,0 +1,73 @@
+//! What a subscriber watches, and what has changed for it.
+
+use super::resources::{Address, address};
+use super::{Caller, Library, Refusal};
+use crate::audit::{Call, Method};
+use crate::catalog::Article;
+use crate::wire::{Reason, Resource};
+use rustc_hash::FxBuildHasher;
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+const MAX_SUBSCRIPTIONS: usize = 100;
+
+impl Caller {
+    /// An id that is not served can be watched too, so a withheld one looks like any other.
+    pub fn subscribe(
+        &self,
+        method: &str,
+        uris: &[String],
+        has_room: bool,
+        watched: &mut Watched,
+    ) -> Result<(), Refusal> {
+        self.serve(Call::new(Method::named(method)), |library, call| {
+            if method == "resources/subscribe" && !self.has_connection() {
+                return Err(Refusal::new(
+                    Reason::NotAllowed,
+                    "Over HTTP, use subscriptions/listen, of revision 2026-07-28.",
+                ));
+            }
+            if !has_room || watched.versions.len() + uris.len() > MAX_SUBSCRIPTIONS {
+                let message = format!(
+                    "Too many streams, or over {MAX_SUBSCRIPTIONS} subscriptions on one; end some."
+                );
+                return Err(Refusal::new(Reason::LimitReached, message));
+            }
+            for uri in uris {
+                let version = version(library, &self.allowed_address(uri, call)?);
+                watched.versions.insert(uri.clone(), version);
+            }
+            Ok(())
+        })
+    }
+
+    /// Whether the list of resources has changed for this caller, and which watched ones have.
+    pub fn changes(&self, watched: &mut Watched) -> (bool, Vec<String>) {
+        let library = self.library().ok();
+        let version = |uri: &str| Some(version(library.as_ref()?, &address(self.names(), uri)?));
+        let mut updated = Vec::new();
+        for (uri, seen) in &mut watched.versions {
+            let now = version(uri).unwrap_or_default();
+            updated.extend((std::mem::replace(seen, now) != now).then(|| uri.clone()));
+        }
+        let list = version(self.names().catalog).unwrap_or_default();
+        let changed = watched.list.replace(list).is_some_and(|seen| seen != list);
+        (changed && self.allows(Resource::Catalog), updated)
+    }
+}
+
+/// What a subscriber last saw, so that it hears of nothing that it cannot see.
+#[derive(Default)]
+pub struct Watched {
+    list: Option<u64>,
+    pub versions: BTreeMap<String, u64>,
+}
+
+fn version(library: &Library, Address(resource, id, ..): &Address) -> u64 {
+    let own = |article: &Arc<Article>| FxBuildHasher.hash_one(article.digest);
+    match resource {
+        Resource::Article => library.article(id).map_or(0, own),
+        _ => library.index.articles.iter().map(own).fold(0, u64::wrapping_add),
+    }
+}
