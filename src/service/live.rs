@@ -125,11 +125,11 @@ impl Loader {
             self.close(FAILED, state);
             return true;
         };
-        drop(state.send_replace(Ok(libraries)));
         let waiting =
             contents.articles.iter().filter(|article| !self.indexes.is_ready(article)).count();
-        // A log that fails refuses the calls by itself.
+        // Logged before any call sees it. A log that fails refuses the calls by itself.
         let _ = self.report(&contents, waiting);
+        drop(state.send_replace(Ok(libraries)));
         waiting == 0
     }
 
