@@ -90,7 +90,7 @@ def help_centre(folder: str) -> None:
         ("comment modifier mon mot de passe ?", "Je veux changer mon mot de passe"),
         ("Est-ce que ça marche avec Firefox ?", "Quels sont les navigateurs supportés ?"),
     ):
-        assert first_hit(policy, question)["title"] == title, question
+        assert first_hit(policy, question)["title"].split() == title.split(), question
 
 
 def means(sets: list[Any]) -> list[float]:

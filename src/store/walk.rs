@@ -3,6 +3,7 @@
 use super::INDEX_FILE;
 use crate::catalog::{Format, Level, MAX_ARTICLES, Problem};
 use anyhow::{Result, ensure};
+use rustix::fs::{Access, AtFlags, CWD, accessat};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::fs::{DirEntry, Metadata};
@@ -129,7 +130,7 @@ impl Walk<'_> {
         })?;
         // The stored index must not serve a file that this user could not read.
         if found.mode() & 0o004 == 0 {
-            rustix::fs::access(entry.path(), rustix::fs::Access::READ_OK)
+            accessat(CWD, entry.path(), Access::READ_OK, AtFlags::EACCESS)
                 .map_err(|error| unreadable(error.into()))?;
         }
         self.listing.files.push(File {

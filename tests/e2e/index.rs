@@ -107,6 +107,16 @@ fn a_rebuild_keeps_the_index_private() {
 }
 
 #[test]
+fn a_file_that_only_its_owner_may_read_is_served() {
+    let site = indexed();
+    let expected = replies(&site);
+    fs::set_permissions(site.path("data/knowledge.json"), fs::Permissions::from_mode(0o600))
+        .unwrap();
+    assert_eq!(replies(&site), expected);
+    assert!(site.events("problem").is_empty());
+}
+
+#[test]
 fn an_index_of_format_1_still_opens() {
     let site = Site::sample();
     let expected = replies(&site);
