@@ -103,7 +103,7 @@ pub fn near_duplicates(articles: &[Arc<Article>]) -> Vec<(&Article, &Article)> {
 }
 
 fn shingles(article: &Article) -> FxHashSet<u64> {
-    let words: Vec<String> =
+    let words: Vec<_> =
         words::split(text::prefix(&article.body, 20_000)).map(words::lowercase).collect();
     words.windows(words.len().clamp(1, 2)).map(|pair| FxBuildHasher.hash_one(pair)).collect()
 }

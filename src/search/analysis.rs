@@ -1,6 +1,7 @@
 //! From text to the keys that are indexed and looked up. Articles and queries share this code.
 
 use crate::text::{Language, Role, words};
+use compact_str::{CompactString, format_compact};
 use std::ops::Range;
 
 /// Longer runs are hashes or encoded data, which nobody types.
@@ -9,19 +10,19 @@ const MAX_WORD_BYTES: usize = 80;
 pub struct Word {
     pub span: Range<usize>,
     /// In lowercase, with its accents.
-    pub text: String,
+    pub text: CompactString,
     /// The word joined to a neighbour that a hyphen ties it to: "wifi" for both parts of "Wi-Fi".
-    pub compounds: Vec<String>,
+    pub compounds: Vec<CompactString>,
 }
 
 impl Word {
     pub fn spellings(&self) -> impl Iterator<Item = &str> {
-        std::iter::once(&self.text).chain(&self.compounds).map(String::as_str)
+        std::iter::once(&self.text).chain(&self.compounds).map(CompactString::as_str)
     }
 }
 
 pub fn words(text: &str) -> Vec<Word> {
-    let mut found: Vec<Word> = Vec::new();
+    let mut found: Vec<Word> = Vec::with_capacity(text.len().min(4000) / 5);
     let mut spans = words::spans(text).peekable();
     while let Some(mut span) = spans.next() {
         // "38.101" and "2.4.1" are one word each.
@@ -36,7 +37,7 @@ pub fn words(text: &str) -> Vec<Word> {
         } else if (raw.ends_with(['n', 'N']) && spans.next_if(contracted).is_some())
             || raw.eq_ignore_ascii_case("cannot")
         {
-            found.push(Word { span, text: "not".to_owned(), compounds: Vec::new() });
+            found.push(Word { span, text: "not".into(), compounds: Vec::new() });
         } else if raw.len() <= MAX_WORD_BYTES {
             // "ERR4012" reads as "ERR-4012" does.
             let letters = raw.trim_end_matches(|letter: char| letter.is_ascii_digit());
@@ -69,7 +70,7 @@ fn push(found: &mut Vec<Word>, text: &str, span: Range<usize>) {
         )
         && !last.text.starts_with(words::is_unspaced)
     {
-        word.compounds.push(format!("{}{}", last.text, word.text));
+        word.compounds.push(format_compact!("{}{}", last.text, word.text));
         last.compounds.extend(word.compounds.clone());
     }
     found.push(word);
@@ -101,6 +102,10 @@ pub fn stems(word: &str, languages: &[Language]) -> Vec<String> {
     stems
 }
 
+pub fn stems_of_each(words: &[Word], languages: &[Language]) -> Vec<Vec<String>> {
+    words.iter().map(|word| stems(&word.text, languages)).collect()
+}
+
 pub fn is_grammar(word: &str, languages: &[Language]) -> bool {
     languages.iter().all(|language| language.role(word) == Role::Grammar)
 }
@@ -119,7 +124,11 @@ mod tests {
     #[test]
     fn cuts_codes_contractions_and_unspaced_scripts() {
         let cut = |text| {
-            super::words(text).into_iter().map(|word| word.text).collect::<Vec<_>>().join(" ")
+            super::words(text)
+                .into_iter()
+                .map(|word| word.text.to_string())
+                .collect::<Vec<_>>()
+                .join(" ")
         };
         assert_eq!(
             cut("L’écran, ERR4012 0x80070005 TS 38.101. 2FA"),

@@ -64,8 +64,9 @@ pub fn candidates(
         // Dividing by the whole weight would punish long questions, and by nothing, short ones.
         let scale =
             reading.terms.iter().map(|term| term.weight).sum::<f64>().sqrt().max(f64::MIN_POSITIVE);
+        let mut asked = headings::Asked::new(index, reading);
         for place in places {
-            let close = headings::resemblance(index, reading, place)?;
+            let close = headings::resemblance(&mut asked, place)?;
             let (nearest, meaning) =
                 index.nearness(reading, place).map_or((0.0, 0.0), |near| near.summed_up());
             candidates.push(Candidate {

@@ -2,6 +2,7 @@
 
 use crate::catalog::Article;
 use crate::text::{self, words};
+use compact_str::CompactString;
 use rustc_hash::FxHashSet;
 
 /// The start of a body is enough to recognise it.
@@ -19,12 +20,12 @@ pub fn are_copies(left: &Article, right: &Article) -> bool {
         return false;
     }
     let [left, right] = [left, right].map(|article| vocabulary(&article.body));
-    let has_figure = |word: &String| word.contains(char::is_numeric);
+    let has_figure = |word: &CompactString| word.contains(char::is_numeric);
     let contradict =
         left.difference(&right).any(has_figure) && right.difference(&left).any(has_figure);
     !contradict && 10 * left.intersection(&right).count() >= 8 * left.len().min(right.len())
 }
 
-fn vocabulary(text: &str) -> FxHashSet<String> {
+fn vocabulary(text: &str) -> FxHashSet<CompactString> {
     words::split(text::prefix(text, COMPARED_BYTES)).map(words::lowercase).collect()
 }

@@ -4,7 +4,7 @@ use super::analysis::{self, Word};
 use super::index::Index;
 use super::terms::{self, Reading};
 use crate::text::{self, Language, words};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::io;
 
 /// Bounds on the work for one candidate. The index itself holds every heading, whole.
@@ -22,11 +22,27 @@ pub struct Resemblance {
     pub pairs: f64,
 }
 
-pub fn resemblance(index: &Index, reading: &Reading, place: usize) -> io::Result<Resemblance> {
+/// A reading, with what is worked out once for all of its candidates.
+pub struct Asked<'a> {
+    index: &'a Index,
+    reading: &'a Reading,
+    trigrams: FxHashSet<[char; 3]>,
+    stems: FxHashMap<&'a [Language], Vec<Vec<String>>>,
+}
+
+impl<'a> Asked<'a> {
+    pub fn new(index: &'a Index, reading: &'a Reading) -> Self {
+        Self { index, reading, trigrams: trigrams(&reading.words), stems: FxHashMap::default() }
+    }
+}
+
+pub fn resemblance(asked: &mut Asked<'_>, place: usize) -> io::Result<Resemblance> {
+    let (index, reading, asked_trigrams) = (asked.index, asked.reading, &asked.trigrams);
     let (article, languages) = (&index.articles[place], index.languages_of(place));
-    let asked_trigrams = trigrams(&reading.words);
-    let asked_stems: Vec<Vec<String>> =
-        reading.words.iter().map(|word| analysis::stems(&word.text, languages)).collect();
+    let asked_stems = asked
+        .stems
+        .entry(languages)
+        .or_insert_with(|| analysis::stems_of_each(&reading.words, languages));
     let mut pair_found = vec![false; reading.words.len().saturating_sub(1)];
     let mut best = Resemblance::default();
 
@@ -37,13 +53,12 @@ pub fn resemblance(index: &Index, reading: &Reading, place: usize) -> io::Result
     for (position, heading) in headings.take(MAX_HEADINGS).enumerate() {
         let words = analysis::words(text::prefix(heading, MAX_HEADING_BYTES));
         let own = trigrams(&words);
-        let shared = own.intersection(&asked_trigrams).count();
+        let shared = own.intersection(asked_trigrams).count();
         best.likeness = best
             .likeness
             .max(2.0 * shared as f64 / (own.len() + asked_trigrams.len()).max(1) as f64);
 
-        let stems: Vec<Vec<String>> =
-            words.iter().map(|word| analysis::stems(&word.text, languages)).collect();
+        let stems = analysis::stems_of_each(&words, languages);
         let same = |left: &[String], right: &[String]| left.iter().any(|stem| right.contains(stem));
         for (found, asked) in pair_found.iter_mut().zip(asked_stems.windows(2)) {
             *found |=
@@ -51,7 +66,7 @@ pub fn resemblance(index: &Index, reading: &Reading, place: usize) -> io::Result
         }
         // A summary is a sentence, which no query is expected to cover.
         if position > 0 {
-            best.coverage = best.coverage.max(coverage(index, reading, &words, stems, languages)?);
+            best.coverage = best.coverage.max(coverage(index, reading, &words, &stems, languages)?);
         }
     }
     best.pairs =
@@ -63,22 +78,31 @@ fn coverage(
     index: &Index,
     reading: &Reading,
     words: &[Word],
-    stems: Vec<Vec<String>>,
+    stems: &[Vec<String>],
     languages: &[Language],
 ) -> io::Result<f64> {
+    let quality =
+        |keys: &[String]| reading.terms.iter().map(|term| term.quality(keys)).fold(0.0, f32::max);
+    let judged: Vec<_> = words
+        .iter()
+        .zip(stems)
+        .filter(|(word, _)| !analysis::is_grammar(&word.text, languages))
+        .map(|(word, keys)| {
+            let joined = word.compounds.iter().map(|joined| analysis::stems(joined, languages));
+            (word, keys, joined.map(|keys| quality(&keys)).fold(quality(keys), f32::max))
+        })
+        .collect();
+    // Counting a word's holders is the slow part.
+    if judged.iter().all(|(.., quality)| *quality == 0.0) {
+        return Ok(0.0);
+    }
     let (mut covered, mut total) = (0.0, 0.0);
-    for (word, mut keys) in
-        words.iter().zip(stems).filter(|(word, _)| !analysis::is_grammar(&word.text, languages))
-    {
+    for (word, keys, quality) in judged {
         let holders = keys
             .iter()
             .try_fold(0, |most, key| index.holders(key).map(|holders| holders.max(most)))?;
         let weight = terms::weight(index, &word.text, holders);
-        keys.extend(
-            word.compounds.iter().flat_map(|compound| analysis::stems(compound, languages)),
-        );
-        covered += weight
-            * f64::from(reading.terms.iter().map(|term| term.quality(&keys)).fold(0.0, f32::max));
+        covered += weight * f64::from(quality);
         total += weight;
     }
     Ok(if total > 0.0 { covered / total } else { 0.0 })

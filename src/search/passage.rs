@@ -36,9 +36,16 @@ fn best(body: &str, terms: &[Term], languages: &[Language]) -> Range<usize> {
     let terms: Vec<&Term> =
         terms.iter().filter(|term| !term.variants.is_empty()).take(64).collect();
     let sentences = sentences(body, PASSAGE_BYTES);
+    // Stemming is slow, and keeps a word's first two bytes.
+    let mut starts: Vec<&[u8]> = terms
+        .iter()
+        .flat_map(|term| &term.variants)
+        .map(|(key, _)| &key.as_bytes()[..key.len().min(2)])
+        .collect();
+    starts.dedup();
     let held: Vec<u64> = sentences
         .iter()
-        .map(|sentence| terms_in(&body[sentence.clone()], &terms, languages))
+        .map(|sentence| terms_in(&body[sentence.clone()], &terms, &starts, languages))
         .collect();
     // A word that is all over the article says little about where to look in it.
     let weight = |(bit, term): (usize, &&Term)| {
@@ -69,15 +76,13 @@ fn best(body: &str, terms: &[Term], languages: &[Language]) -> Range<usize> {
     best.1
 }
 
-fn terms_in(sentence: &str, terms: &[&Term], languages: &[Language]) -> u64 {
+fn terms_in(sentence: &str, terms: &[&Term], starts: &[&[u8]], languages: &[Language]) -> u64 {
     let mut held = 0;
     for spelling in analysis::words(sentence).iter().flat_map(analysis::Word::spellings) {
-        // Stemming is slow, and keeps a word's first two bytes.
         let folded = words::fold(spelling);
-        let may_match = |(key, _): &(String, f32)| {
-            key.bytes().zip(folded.bytes()).take(2).all(|(left, right)| left == right)
-        };
-        if terms.iter().any(|term| term.variants.iter().any(may_match)) {
+        let may_match =
+            |start: &&[u8]| start.iter().zip(folded.as_bytes()).all(|(left, right)| left == right);
+        if starts.iter().any(may_match) {
             let mut keys = analysis::stems(spelling, languages);
             keys.extend(
                 spelling.chars().filter(|letter| words::is_unspaced(*letter)).map(String::from),

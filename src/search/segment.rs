@@ -4,6 +4,7 @@ use super::analysis::{self, Word};
 use crate::catalog::{Article, Digest};
 use crate::text::{self, Language, words};
 use anyhow::{Context, Result};
+use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use std::io;
@@ -158,7 +159,7 @@ impl Segment {
 
 /// Each word's keys, with a space after each. Stemming a word once is most of the build's speed.
 #[derive(Default)]
-struct KnownKeys(FxHashMap<String, String>);
+struct KnownKeys(FxHashMap<CompactString, CompactString>);
 
 impl KnownKeys {
     fn keys(&mut self, words: &[Word], languages: &[Language]) -> (String, u32) {
@@ -182,8 +183,8 @@ impl KnownKeys {
         }
         // A query of one character must find it inside a sentence.
         keys.extend(word.chars().filter(|letter| words::is_unspaced(*letter)).map(String::from));
-        let keys: String = keys.iter().flat_map(|key| [key, " "]).collect();
+        let keys: CompactString = keys.iter().flat_map(|key| [key, " "]).collect();
         output.push_str(&keys);
-        self.0.insert(word.to_owned(), keys);
+        self.0.insert(word.into(), keys);
     }
 }

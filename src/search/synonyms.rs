@@ -1,6 +1,6 @@
 //! An operator's synonyms: a query is also read with each phrase in place of its equals.
 
-use super::analysis::{self, Word};
+use super::analysis;
 use crate::text::Language;
 use std::ops::Range;
 
@@ -22,7 +22,7 @@ impl Thesaurus {
     pub fn new(groups: &[impl AsRef<[String]>], languages: &[Language]) -> Self {
         let phrase = |text: &String| Phrase {
             text: text.clone(),
-            stems: stems(&analysis::words(text), languages),
+            stems: analysis::stems_of_each(&analysis::words(text), languages),
         };
         let groups = groups.iter().map(|group| group.as_ref().iter().map(phrase).collect());
         Self { languages: languages.to_vec(), groups: groups.collect() }
@@ -30,8 +30,11 @@ impl Thesaurus {
 
     /// The query, then its rewritings.
     pub fn readings(&self, query: &str) -> Vec<String> {
+        if self.groups.is_empty() {
+            return vec![query.to_owned()];
+        }
         let words = analysis::words(query);
-        let asked = stems(&words, &self.languages);
+        let asked = analysis::stems_of_each(&words, &self.languages);
         let mut found: Vec<(Range<usize>, &Phrase, &[Phrase])> = Vec::new();
         for group in &self.groups {
             let places = group.iter().filter_map(|phrase| {
@@ -71,8 +74,4 @@ impl Phrase {
         let length = std::num::NonZero::new(self.stems.len())?;
         asked.windows(length.get()).position(|window| window.iter().zip(&self.stems).all(same))
     }
-}
-
-fn stems(words: &[Word], languages: &[Language]) -> Vec<Vec<String>> {
-    words.iter().map(|word| analysis::stems(&word.text, languages)).collect()
 }

@@ -1,5 +1,6 @@
 //! Cuts text into words and reduces their spellings.
 
+use compact_str::CompactString;
 use std::borrow::Cow;
 use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
@@ -8,16 +9,19 @@ use unicode_normalization::char::is_combining_mark;
 /// Where the words are: runs of letters and digits. Apostrophes and hyphens separate them,
 /// and so does a change between a spaced and an unspaced script.
 pub fn spans(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let mut letters = text.char_indices().peekable();
+    let mut end = 0;
     std::iter::from_fn(move || {
-        let (start, first) = letters.find(|(_, letter)| is_letter(*letter))?;
+        let start = end + text[end..].find(is_letter)?;
+        let unspaced = text[start..].starts_with(is_unspaced);
         let goes_on = |letter: char| {
-            (is_letter(letter) && is_unspaced(letter) == is_unspaced(first))
+            (is_letter(letter) && is_unspaced(letter) == unspaced)
                 || (!letter.is_ascii() && is_combining_mark(letter))
                 || letter == SOFT_HYPHEN
         };
-        while letters.next_if(|(_, letter)| goes_on(*letter)).is_some() {}
-        Some(start..letters.peek().map_or(text.len(), |(end, _)| *end))
+        // Most words are ASCII, which needs no decoding.
+        let ascii = text[start..].bytes().take_while(u8::is_ascii_alphanumeric).count();
+        end = text.len() - text[start + ascii..].trim_start_matches(goes_on).len();
+        Some(start..end)
     })
 }
 
@@ -42,11 +46,13 @@ pub fn is_unspaced(letter: char) -> bool {
 }
 
 /// One spelling for composed and decomposed accents, wide letters, ligatures and letter case.
-pub fn lowercase(word: &str) -> String {
+pub fn lowercase(word: &str) -> CompactString {
     if word.is_ascii() {
-        return word.to_ascii_lowercase();
+        let mut lowercase = CompactString::new(word);
+        lowercase.make_ascii_lowercase();
+        return lowercase;
     }
-    word.nfkc().filter(|letter| *letter != SOFT_HYPHEN).collect::<String>().to_lowercase()
+    word.nfkc().filter(|letter| *letter != SOFT_HYPHEN).collect::<CompactString>().to_lowercase()
 }
 
 /// A lowercase word as it is typed without accents.
