@@ -21,7 +21,7 @@ const NO: &str = "false no n 0 off faux non";
 const DAY_SECONDS: i64 = 86_400;
 
 /// What remains to be judged at the time of serving. Times are seconds since 1970.
-#[derive(Default, Deserialize, Serialize)]
+#[derive(Default, Deserialize, PartialEq, Serialize)]
 pub struct Approval {
     pub from: Option<i64>,
     pub until: Option<i64>,

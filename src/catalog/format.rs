@@ -55,6 +55,8 @@ pub struct Parsed {
     pub left_out: BTreeSet<String>,
     /// The fields of `data.columns` that it has.
     pub mapped: BTreeSet<Field>,
+    /// A folder that it withholds whole, as the start of its files' names.
+    pub closed_folder: Option<String>,
     /// The file does not parse to its end, as when it is being saved.
     pub broken: bool,
 }

@@ -1,5 +1,6 @@
 //! A file that is one article: Markdown, HTML or plain text, with front matter or none.
 
+use super::approval::Approval;
 use super::entry::{Entry, Identity, Record};
 use super::format::Reader;
 use super::problem::Unreadable;
@@ -7,6 +8,8 @@ use super::{
     DateOrder, Field, Format, approval, article, dates, fields, front_matter, html, markdown,
 };
 use crate::text::{self, words};
+use serde_json::{Map, Value};
+use std::slice;
 
 /// What a page's own text gives.
 #[derive(Default)]
@@ -28,6 +31,7 @@ pub fn read(
     reader: &mut Reader,
 ) -> Result<(), Unreadable> {
     let (mut record, rest) = front_matter::split(source)?;
+    reader.parsed.closed_folder = closed_folder(&record, reader).map(str::to_owned);
     let page = match format {
         Format::Html => html::page(rest),
         Format::Text => Ok(plain(rest)),
@@ -66,6 +70,25 @@ pub fn read(
         .filter(|_| is_verbatim && source.ends_with('\n'))
         .map(|above| text::line_at(above, above.len()));
     reader.add(entry, 1, Identity::Path)
+}
+
+/// Hugo hands a section's `cascade` down to the pages under it, by rules that are not run here.
+/// So one that limits approval withholds them all.
+fn closed_folder<'a>(record: &Record, reader: &Reader<'a>) -> Option<&'a str> {
+    let (folder, name) = reader.file.split_at(reader.file.rfind('/').map_or(0, |slash| slash + 1));
+    let limits = |block: &Map<String, Value>| {
+        let mut entry = Entry::new(block.clone().into_iter().collect(), reader.settings);
+        !Approval::of(&mut entry, reader.settings.date_order)
+            .is_ok_and(|own| own == Approval::default())
+            || block.iter().any(|(name, value)| approval::seems_a_veto(name, value))
+    };
+    let mut blocks = record
+        .iter()
+        .filter(|(field, _)| name.starts_with("_index.") && fields::key(field) == "cascade")
+        .flat_map(|(_, value)| value.as_array().map_or(slice::from_ref(value), Vec::as_slice))
+        .flat_map(|block| [Some(block), block.get("params")])
+        .filter_map(|block| block?.as_object());
+    blocks.any(limits).then_some(folder)
 }
 
 /// Hugo and Jekyll do not publish a page before its date. Of two readings, the later one counts.

@@ -19,7 +19,7 @@ pub struct Contents {
 
 impl Contents {
     pub(super) fn gather<'a>(
-        files: impl Iterator<Item = &'a Parsed>,
+        files: impl Iterator<Item = &'a Parsed> + Clone,
         mut problems: Vec<Problem>,
         policy: &Policy,
         now: i64,
@@ -27,6 +27,7 @@ impl Contents {
         let (mut approved, mut left_out, mut next_change) =
             (Vec::new(), BTreeSet::<&String>::new(), None);
         let mut unseen = policy.data.columns.clone();
+        let closed = files.clone().filter_map(|parsed| parsed.closed_folder.as_deref()).collect();
         for parsed in files {
             unseen.retain(|field, _| !parsed.mapped.contains(field));
             problems.extend_from_slice(&parsed.problems);
@@ -34,9 +35,16 @@ impl Contents {
             for article in &parsed.articles {
                 next_change =
                     [next_change, article.approval.next_change(now)].into_iter().flatten().min();
-                match article.approval.objection(now, &policy.data.audiences) {
-                    None => approved.push(article),
-                    Some(reason) => problems.push(withheld(Level::Withheld, article, &reason)),
+                if let Some(reason) = article.approval.objection(now, &policy.data.audiences) {
+                    problems.push(withheld(Level::Withheld, article, &reason));
+                } else if let Some(folder) = enclosing(&closed, &article.source) {
+                    let reason = format!(
+                        "{folder}_index limits approval in its `cascade`, which is not followed; \
+                         move those fields to each page"
+                    );
+                    problems.push(withheld(Level::Fault, article, &reason));
+                } else {
+                    approved.push(article);
                 }
             }
         }
@@ -104,6 +112,11 @@ impl Contents {
         }
         Ok(())
     }
+}
+
+fn enclosing<'a>(folders: &BTreeSet<&'a str>, file: &str) -> Option<&'a str> {
+    let below_top = file.match_indices('/').map(|(slash, _)| &file[..=slash]);
+    [""].into_iter().chain(below_top).find_map(|folder| folders.get(folder).copied())
 }
 
 fn withheld(level: Level, article: &Article, reason: &str) -> Problem {

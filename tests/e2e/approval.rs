@@ -66,6 +66,28 @@ fn every_approval_field_has_a_veto() {
 }
 
 #[test]
+fn a_cascade_that_limits_approval_withholds_its_folder() {
+    let limiting = [
+        "{ draft: true }",
+        "[{ type: doc }, { params: { audience: staff } }]",
+        "{ build: { render: never } }",
+        "{ expiryDate: 2999-01-01 }",
+    ];
+    let site = Site::empty();
+    site.write("data/open/_index.md", page("cascade: { type: doc, draft: false }"));
+    site.write("data/shut0-not/page.md", page("title: Neighbour"));
+    for (at, cascade) in limiting.iter().enumerate() {
+        site.write(&format!("data/shut{at}/_index.fr.md"), page(&format!("cascade: {cascade}")));
+        site.write(&format!("data/shut{at}/deep/page.md"), page("title: Child"));
+    }
+    site.ctl(&["index"]).text(0);
+    let (ids, problems) = site.check();
+    assert_eq!(ids, json!(["open/_index", "shut0-not/page"]));
+    assert_has(&problems, &["fault: shut1/deep/page.md:", "shut1/_index limits approval"]);
+    assert_eq!(site.ask("Child")["status"], "insufficient_context");
+}
+
+#[test]
 fn the_policy_settles_an_ambiguous_date() {
     let site =
         Site::of(&[("a.md", &page("expires: 01/02/2999"))]).set("data.date_order = 'day-first'");
