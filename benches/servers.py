@@ -29,8 +29,10 @@ def search_qmd(query: str) -> dict[str, Any]:
     return {"name": "query", "arguments": arguments}
 
 
-def measure(start: Callable[[], Server], search: Search, calls: int, long: bool) -> Figures:
-    keywords, questions = catalogue.queries(calls)
+def measure(
+    start: Callable[[], Server], search: Search, calls: int, long: bool, length: int = 200
+) -> Figures:
+    keywords, questions = catalogue.queries(calls, length)
     starts = []
     for _ in range(3):
         began = time.perf_counter()
@@ -62,7 +64,9 @@ def supportkb(folder: Path, options: argparse.Namespace) -> Figures:
     command = [f"{options.programs}/supportkb-server", flag]
     figures = {"index, CPU s": cpu_seconds([f"{options.programs}/supportkb", "index", flag])}
     figures["index, MiB"] = (folder / "data/.supportkb.index").stat().st_size / 2**20
-    figures |= measure(lambda: Server(command), search_articles, 500, long=True)
+    figures |= measure(
+        lambda: Server(command), search_articles, 500, long=True, length=options.words
+    )
 
     server, began = Server(command), time.perf_counter()
     (folder / "data/new.md").write_text("# Zebra\n\nStripes.\n")
@@ -94,6 +98,7 @@ def main() -> None:
     parser.add_argument("--programs", default="target/release")
     parser.add_argument("--articles", type=int, default=10_000)
     parser.add_argument("--per-file", type=int, default=1, help="more than 1 writes JSON Lines")
+    parser.add_argument("--words", type=int, default=200, help="in each article's body")
     parser.add_argument("--qmd", default=shutil.which("qmd"), help="qmd's executable")
     parser.add_argument("--reference", help="the Python server's server.py")
     parser.add_argument("--model", help="time the hybrid ranker, with the model in this folder")
@@ -101,11 +106,11 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder, peers = Path(scratch), {}
-        catalogue.write(folder / "data", options.articles, options.per_file)
+        catalogue.write(folder / "data", options.articles, options.per_file, options.words)
         own = supportkb(folder, options)
-        if options.qmd and options.per_file == 1:
+        if options.qmd and (options.per_file, options.words) == (1, 200):
             peers["qmd"] = qmd(folder, options.qmd)
-        if options.reference:
+        if options.reference and options.words == 200:
             peers["reference"] = reference(folder / "python", options.reference, options.articles)
     print(f"{options.articles} articles; peers: {', '.join(peers) or 'none was given'}")
     for name, value in own.items():
