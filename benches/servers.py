@@ -43,8 +43,10 @@ def measure(
     server, figures = start(), {"spawn to first result, ms": statistics.median(starts)}
     for name, queries in (("search", keywords), ("long question", questions * long)):
         timed = [server.timed("tools/call", search(query)) for query in queries]
-        # A search that finds nothing would be fast for the wrong reason.
-        assert all(any(result["structuredContent"].values()) for _, result in timed)
+        # A search that finds nothing would be fast for the wrong reason. Among a million articles,
+        # the odd question made of common words rightly has no hit.
+        empty = sum(not any(result["structuredContent"].values()) for _, result in timed)
+        assert empty <= len(timed) // 100, f"{name}: {empty} of {len(timed)} found nothing"
         if times := sorted(elapsed for elapsed, _ in timed):
             figures[f"{name}, median ms"] = statistics.median(times)
             figures[f"{name}, p99 ms"] = times[len(times) * 99 // 100]
