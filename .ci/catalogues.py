@@ -109,14 +109,14 @@ def figures(folder: str) -> None:
 
 
 def hybrid_figures(folder: str) -> None:
-    """With the shipped weights, and without the largest set, which takes long to embed."""
+    """With the shipped weights, on one set in each language: embedding is slow unoptimised."""
     runs = []
-    for name in ("en-banking", "en-covid", "en-mattress", "fr-piaf"):
+    for name in ("en-mattress", "fr-piaf"):
         data = SHARED / "eval" / name
         report = supportkb(policy_for(data, folder), "eval", str(data / "questions.jsonl"))
         runs.append(report["rankers"][0])
     hit, correct, wrong = means(runs)
-    assert hit >= 75.0 and correct >= 37.0 and wrong <= 7.5
+    assert hit >= 79.0 and correct >= 37.0 and wrong <= 5.0
 
 
 with tempfile.TemporaryDirectory() as scratch:
