@@ -1,6 +1,6 @@
 //! One HTTP request: its route, its token and its body, before rmcp sees it.
 
-use super::handler::{Handler, is_logged};
+use super::handler::{Handler, MAX_ERROR_BYTES, NOT_VALID, bound, is_logged};
 use crate::audit::Method;
 use crate::policy::{ClientName, TokenHash};
 use crate::service::{Caller, Service};
@@ -14,6 +14,7 @@ use hyper::{Request, StatusCode};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde::Deserialize;
+use serde_json::{Value, json};
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
@@ -127,16 +128,26 @@ impl Gate {
             return Response::from_parts(head, body);
         }
         let Ok(body) = body.collect().await.map(|body| body.to_bytes());
+        let failure = serde_json::from_slice::<Failure>(&body).ok();
         // What rmcp turns away by itself has not been logged. Clients ask for a GET stream as a matter of course.
-        match (serde_json::from_slice::<Failure>(&body), head.status) {
-            (Ok(Failure { error }), _) if is_logged(&error) => {}
+        match (&failure, head.status) {
+            (Some(Failure { error, .. }), _) if is_logged(error) => {}
             (_, StatusCode::METHOD_NOT_ALLOWED) => {}
             (_, StatusCode::FORBIDDEN) => refused(Reason::Forbidden),
-            (failure, status) if failure.is_ok() || !status.is_success() => {
+            (failure, status) if failure.is_some() || !status.is_success() => {
                 refused(Reason::ProtocolError)
             }
             _ => {}
         }
+        let body = match failure {
+            _ if body.len() <= MAX_ERROR_BYTES => body,
+            Some(Failure { id, mut error }) => {
+                bound(&mut error);
+                json!({ "jsonrpc": "2.0", "id": id, "error": error }).to_string().into()
+            }
+            None if head.status.is_success() => body,
+            None => return plain(head.status, NOT_VALID),
+        };
         Response::from_parts(head, Full::new(body).boxed())
     }
 
@@ -173,6 +184,8 @@ impl Gate {
 
 #[derive(Deserialize)]
 struct Failure {
+    #[serde(default)]
+    id: Value,
     error: rmcp::ErrorData,
 }
 

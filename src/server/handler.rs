@@ -15,6 +15,10 @@ type Context = RequestContext<RoleServer>;
 type Paging = Option<PaginatedRequestParams>;
 type Reply<T> = Result<T, ErrorData>;
 
+/// With its envelope, this fits the smallest `limits.max_reply_bytes`.
+pub const MAX_ERROR_BYTES: usize = 800;
+pub const NOT_VALID: &str = "The request is not valid MCP; check its parameters and headers.";
+
 #[derive(Clone)]
 pub struct Handler {
     caller: Arc<Caller>,
@@ -183,4 +187,11 @@ pub fn protocol_error(refusal: Refusal) -> ErrorData {
 /// rmcp turns some requests away before they reach the service. Their errors give no reason.
 pub fn is_logged(error: &ErrorData) -> bool {
     error.data.as_ref().is_some_and(|data| data.get("reason").is_some())
+}
+
+/// rmcp's own errors may quote the request, however long.
+pub fn bound(error: &mut ErrorData) {
+    if json!(error).to_string().len() > MAX_ERROR_BYTES {
+        *error = ErrorData::new(error.code, NOT_VALID, None);
+    }
 }

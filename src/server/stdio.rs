@@ -1,7 +1,7 @@
 //! The stdio transport. It takes one request at a time and reads on only once the reply is
 //! written, so a flood or a slow reader waits in the pipe and not in memory, and no reply is lost.
 
-use super::handler::{Handler, is_logged, protocol_error};
+use super::handler::{Handler, bound, is_logged, protocol_error};
 use crate::audit::Method;
 use crate::policy::ClientName;
 use crate::sandbox::Confined;
@@ -112,7 +112,7 @@ impl Transport<RoleServer> for Stdio {
 
     fn send(
         &mut self,
-        message: ServerJsonRpcMessage,
+        mut message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + 'static {
         let (answered, unlogged) = match &message {
             JsonRpcMessage::Response(response) => (Some(&response.id), false),
@@ -131,6 +131,9 @@ impl Transport<RoleServer> for Stdio {
         if unlogged {
             let method = request.map_or(Method::UNKNOWN, |(_, method)| method);
             self.service.record_refusal(ClientName::local(), method, Reason::ProtocolError);
+        }
+        if let JsonRpcMessage::Error(reply) = &mut message {
+            bound(&mut reply.error);
         }
         std::future::ready(self.write(&message))
     }

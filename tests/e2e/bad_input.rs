@@ -69,3 +69,38 @@ fn exits_when_its_output_is_closed() {
     server.send(request(1, "ping", json!({})));
     eventually(|| server.child.try_wait().unwrap().is_some());
 }
+
+fn an_error_stays_within_the_reply_bound(serve: Serve) {
+    let site = Site::sample().set("limits.max_reply_bytes = 1024");
+    let (mut server, long) = (serve(&site), "\"x".repeat(2000));
+    let version = json!({
+        "io.modelcontextprotocol/protocolVersion": long,
+        "io.modelcontextprotocol/clientCapabilities": {},
+    });
+    for (method, params) in [
+        ("tools/call", json!({ "name": "search_articles", "arguments": long })),
+        ("tools/call", json!({ "name": long })),
+        ("tools/list", json!({ "_meta": version })),
+        ("resources/read", json!({ "uri": long })),
+        (long.as_str(), json!({})),
+    ] {
+        let reply = server.request(method, params);
+        assert!(reply["id"] == 1 && reply["error"]["code"].is_i64(), "{reply}");
+        assert!(server.last_bytes <= 1024, "{reply}");
+    }
+    assert_eq!(site.events("call").len(), 5);
+    let short =
+        server.request("tools/call", json!({ "name": "search_articles", "arguments": "x" }));
+    assert_has(&short.to_string(), &["invalid type"]);
+}
+
+#[test]
+fn a_long_header_is_not_sent_back() {
+    let site = Site::sample();
+    let header = format!("MCP-Protocol-Version: {}\r\n", "x".repeat(4000));
+    let (status, body) =
+        site.serve_http().http("POST /mcp", &header, &request(1, "ping", json!({})));
+    assert!(status == 400 && body.len() <= 1024, "{status} {body}");
+}
+
+on_both_transports!(an_error_stays_within_the_reply_bound);
