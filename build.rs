@@ -2,14 +2,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
 /// All that decides what a file becomes in a stored index.
-const ANALYSER: [&str; 6] = [
-    "src/catalog",
-    "src/text",
-    "src/search/analysis.rs",
-    "src/search/parts.rs",
-    "src/search/segment.rs",
-    "src/store",
-];
+const ANALYSER: [&str; 4] = ["src/catalog", "src/text", "src/search", "src/store"];
 
 fn main() -> std::io::Result<()> {
     // `supportkb init` embeds this folder.

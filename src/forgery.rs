@@ -7,7 +7,7 @@ use crate::policy::Policy;
 use crate::sandbox::Confined;
 use crate::search::SegmentCache;
 use crate::service::AudienceView;
-use crate::store::{FileCache, Parser, Shelf};
+use crate::store::{AudienceArticles, FileCache, Parser};
 use crate::wire::ClientText;
 use std::sync::Arc;
 
@@ -37,8 +37,8 @@ fn index_the_unapproved(cache: &mut SegmentCache, articles: &[Arc<Article>]) {
 }
 
 #[cfg(forgery = "fields")]
-fn shelve_for_the_public(articles: Vec<Approved>) -> Shelf {
-    Shelf { audiences: vec!["public".to_owned()], articles } // E0451
+fn shelve_for_the_public(articles: Vec<Approved>) -> AudienceArticles {
+    AudienceArticles { audiences: vec!["public".to_owned()], articles } // E0451
 }
 
 #[cfg(forgery = "types")]
@@ -48,7 +48,7 @@ fn view_any_articles(policy: Arc<Policy>, articles: &Vec<Approved>, cache: &Segm
 
 #[cfg(forgery = "types")]
 fn widen_a_view(mut view: AudienceView, other: AudienceView) {
-    view.index = other.index; // E0616
+    view.searcher = other.searcher; // E0616
 }
 
 #[cfg(forgery = "types")]

@@ -71,7 +71,7 @@ fn files(formats: &[Format], input: &[u8], policy: &Policy) -> Result<()> {
 fn redaction(text: &str, policy: &Policy) -> Result<()> {
     let (before, after) = text.split_at(text.floor_char_boundary(text.len() / 2));
     let query = format!("{before} abzorglub@example.org {after}");
-    let vocabulary = Vocabulary::of(&[]);
+    let vocabulary = Vocabulary::of([]);
     let trace = Redactor::new(policy)?.trace(&policy.log, &(*query).into(), || &vocabulary);
     let trace = serde_json::to_string(&trace)?;
     anyhow::ensure!(
@@ -86,7 +86,7 @@ fn passage(text: &str, policy: Arc<Policy>) -> Result<()> {
     let catalog = catalog(Format::Json, entry.as_bytes(), &policy);
     let mut segment_cache = SegmentCache { language: None, segments: Vec::new(), meanings: None };
     segment_cache.cover(catalog.articles(), &mut |_, _| ControlFlow::Continue(()))?;
-    let view = AudienceView::new(policy, &catalog.shelves()[0], &segment_cache)?;
+    let view = AudienceView::new(policy, &catalog.by_audience()[0], &segment_cache)?;
     let query = crate::text::prefix(text.lines().next().unwrap_or_default(), 200);
     let ranking = view.search(&query.into(), None, &view.scoring().listing_everything())?;
     for hit in &ranking.hits {
@@ -108,7 +108,8 @@ fn every_target_survives_its_seeds() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let seeds = ["fuzz/seeds", "tests/fixtures"]
         .into_iter()
-        .flat_map(|folder| root.join(folder).read_dir().unwrap());
+        .flat_map(|folder| root.join(folder).read_dir().unwrap())
+        .filter(|entry| !entry.as_ref().unwrap().path().is_dir());
     for seed in seeds.map(|file| std::fs::read(file.unwrap().path()).unwrap()) {
         let mut input = seed;
         for _ in 0..4 {

@@ -6,6 +6,10 @@ use reqwest::{ClientBuilder, Response, Url};
 
 /// Reads a URL flag. A password in it would show in the process list.
 pub fn url(text: &str) -> Result<Url, &'static str> {
+    // An unset variable leaves `http:///mcp`, which the parser would read as the host `mcp`.
+    if text.split_once("://").is_some_and(|(_, rest)| rest.starts_with('/')) {
+        return Err("the URL has no host; put one after the two slashes");
+    }
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     match url.ok_or("expected a URL that starts with http:// or https://")? {
         url if url.username().is_empty() && url.password().is_none() => Ok(url),
@@ -62,4 +66,16 @@ pub fn secret(variable: &str) -> Result<Option<String>> {
         format!("{variable} has a space or a character that no key has; set it again")
     })?;
     Ok((!value.is_empty()).then(|| value.to_owned()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::url;
+
+    #[test]
+    fn a_path_is_not_taken_for_a_missing_host() {
+        assert!(url("http:///mcp").unwrap_err().contains("no host"));
+        assert!(url("https:///v1/").unwrap_err().contains("no host"));
+        assert_eq!(url("http://localhost//mcp").unwrap().host_str(), Some("localhost"));
+    }
 }

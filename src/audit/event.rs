@@ -1,10 +1,10 @@
 //! Every field that can reach the log. None holds text from a client.
 
 use super::redact::{QueryTrace, Subject};
-use crate::catalog::{Approved, ArticleId, Level};
+use crate::catalog::{Approved, ArticleId};
 use crate::policy::{ClientName, Policy};
 use crate::sandbox::{Confined, Enforcement};
-use crate::store::{Catalog, Notice, Outage};
+use crate::store::{Counts, Notice, Outage};
 use crate::wire::{Feedback, Prompt, Reason, Resource, Tool};
 use serde::{Serialize, Serializer};
 use std::net::SocketAddr;
@@ -77,16 +77,8 @@ impl Event {
         Self(Kind::Warning { message })
     }
 
-    /// `waiting` of its articles are not served until they are embedded.
-    pub fn catalog(catalog: &Catalog, waiting: usize) -> Self {
-        let [problems, withheld, ignored] =
-            [Level::Fault, Level::Withheld, Level::Ignored].map(|level| catalog.count(level));
-        Self(Kind::Catalog {
-            articles: catalog.articles().len() - waiting,
-            problems,
-            withheld,
-            ignored,
-        })
+    pub fn catalog(Counts { articles, faults, withheld, ignored }: Counts) -> Self {
+        Self(Kind::Catalog { articles, problems: faults, withheld, ignored })
     }
 
     pub fn data_unavailable(outage: Outage) -> Self {
@@ -125,7 +117,7 @@ impl From<ClientName> for Identity {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Call {
     pub method: Method,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -155,6 +147,9 @@ pub struct Call {
     #[serde(skip_serializing_if = "Option::is_none")]
     digest: Option<String>,
     pub duration_us: u64,
+    /// The files that the reply draws on, until they have been checked. They are never logged.
+    #[serde(skip)]
+    pub sources: Vec<String>,
 }
 
 impl Call {
@@ -162,6 +157,12 @@ impl Call {
     pub fn about(&mut self, article: &Approved) {
         self.article_ids.push(article.id.clone());
         self.digests.push(article.digest.to_string());
+        self.draws_on(article);
+    }
+
+    /// The reply may hold some of its text, so its files must be checked.
+    pub fn draws_on(&mut self, article: &Approved) {
+        self.sources.extend(article.sources().map(str::to_owned));
     }
 
     pub fn citing(&mut self, article: &Approved, section: Option<usize>) {
@@ -191,6 +192,7 @@ impl Call {
             section_id: None,
             digest: None,
             duration_us: 0,
+            sources: Vec::new(),
         }
     }
 }
@@ -242,6 +244,7 @@ impl Method {
 }
 
 /// A name that this program knows, or else `unknown`.
+#[derive(Clone)]
 pub struct Known<T>(pub Option<T>);
 
 impl<T: Serialize> Serialize for Known<T> {

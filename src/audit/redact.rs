@@ -19,7 +19,7 @@ const MAX_KEYWORD_CHARS: usize = 12;
 pub const MAX_CATALOG_WORDS: usize = 24;
 
 /// What is kept of a query. The fields are private, so only this file can fill them.
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct QueryTrace {
     query_chars: usize,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -144,3 +144,6 @@ fn keywords(query: &str) -> BTreeSet<String> {
         .collect();
     stems.into_iter().take(MAX_KEYWORDS).collect()
 }
+
+#[cfg(test)]
+mod tests;

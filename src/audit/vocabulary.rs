@@ -9,12 +9,14 @@ use rustc_hash::FxHashMap;
 pub struct Vocabulary(FxHashMap<CompactString, CompactString>);
 
 impl Vocabulary {
-    pub fn of(articles: &[Approved]) -> Self {
+    pub fn of(articles: impl IntoIterator<Item = Approved>) -> Self {
         let mut spellings = FxHashMap::default();
-        for text in articles.iter().flat_map(|article| article.texts()) {
-            let lowercase = words::split(&text).map(words::lowercase);
-            for word in lowercase.filter(|word| !word.contains(char::is_numeric)) {
-                spellings.entry(words::fold(&word).into()).or_insert(word);
+        for article in articles {
+            for text in article.texts() {
+                let lowercase = words::split(&text).map(words::lowercase);
+                for word in lowercase.filter(|word| !word.contains(char::is_numeric)) {
+                    spellings.entry(words::fold(&word).into()).or_insert(word);
+                }
             }
         }
         Self(spellings)

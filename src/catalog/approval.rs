@@ -164,6 +164,14 @@ impl Approved {
         known
     }
 
+    /// What a stored index keeps of it for `reader`. That has to pass [`decide`] again.
+    pub fn to_draft(&self, reader: &[String]) -> Draft {
+        let lists = self.terms.iter().flat_map(|terms| &terms.audiences);
+        let audiences = lists.map(|names| as_known_to(reader, &Marking::Audience(names.clone())));
+        let markings = audiences.chain(self.until().map(Marking::Until)).collect();
+        Draft { line: self.line, markings, article: Some(self.article.clone()), label: None }
+    }
+
     /// For its links and its language, which the catalogue as a whole settles. It makes a copy.
     pub(super) fn edit(&mut self) -> &mut Article {
         Arc::make_mut(&mut self.article)
@@ -186,3 +194,6 @@ impl std::ops::Deref for Approved {
 pub(super) fn shown(second: i64) -> Timestamp {
     Timestamp::from_second(second).unwrap_or(Timestamp::MAX)
 }
+
+#[cfg(test)]
+mod tests;

@@ -43,7 +43,9 @@ impl Document {
         let edges = lines()
             .take(1)
             .chain(lines().next_back())
-            .filter(|line| line.len() < 60 && !line.starts_with(['#', '|', '-']));
+            .filter(|line| line.len() < 60 && !line.starts_with(['|', '-']))
+            // "Keep data confidential" is a title, and a heading in capitals is a stamp.
+            .filter(|line| !line.starts_with('#') || !line.contains(char::is_lowercase));
         let stamps = self.margins.iter().chain(labels).map(String::as_str).chain(edges);
         let phrases = stamps.flat_map(|text| {
             text.split(['-', '–', '—', '|', '·', '•', ':', ',', '.', '/', '\\', '\t'])

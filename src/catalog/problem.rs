@@ -29,6 +29,12 @@ pub struct Problem {
     pub subject: Option<String>,
 }
 
+impl Level {
+    pub(crate) fn count_in(self, problems: &[Problem]) -> usize {
+        problems.iter().filter(|problem| problem.level == self).count()
+    }
+}
+
 impl Problem {
     pub fn new(level: Level, file: &str, line: usize, message: impl Into<String>) -> Self {
         Self { level, file: file.to_owned(), line, message: message.into(), subject: None }

@@ -1,6 +1,7 @@
 //! `supportkb calibrate`: the policy lines that reach a precision on a team's own questions.
 
-use super::{Common, open, verdict};
+use super::common::{Common, verdict};
+use super::open;
 use crate::measure::calibration::{self, Calibration, FOLDS, MIN_ANSWERS};
 use crate::measure::{self, questions};
 use crate::policy::Policy;

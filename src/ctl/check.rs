@@ -1,9 +1,11 @@
 //! `supportkb check`: the policy and the catalogue as the server sees them, every problem at once.
 
-use super::{Common, open, verdict};
+use super::common::{Common, verdict};
+use super::open;
 use crate::catalog::{Approved, Level, Problem, lint};
 use crate::oauth::KeySet;
 use crate::policy::Policy;
+use crate::report::counted;
 use crate::sandbox::Use;
 use crate::store::{self, FileCache};
 use crate::text::{self, terminal::one_line};
@@ -73,7 +75,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     let refusal = catalog.check_servable(&policy).err();
     let mut problems = catalog.problems().to_vec();
     problems.extend(doubts(catalog.articles(), &file_cache, now));
-    problems.extend(store::verify_index(&file_cache, model)?);
+    problems.extend(store::verify_index(&file_cache, &catalog, model)?);
     if let Some((file, path)) = keys
         && let Err(error) = file.map_err(Into::into).and_then(KeySet::read)
     {
@@ -182,9 +184,11 @@ fn for_people(report: &Report, list: bool) -> String {
         [Level::Fault, Level::Risk, Level::Warning, Level::Withheld, Level::Ignored].map(count);
     lines.push(format!("Policy: {}", one_line(&report.policy, usize::MAX)));
     lines.push(format!(
-        "The policy is valid. {} articles are served; {withheld} withheld as unapproved, {faults} \
-         faulty, {ignored} ignored; {risks} risks, {warnings} warnings.",
-        report.served
+        "The policy is valid. {} served; {withheld} withheld as unapproved, {faults} faulty, \
+         {ignored} ignored; {}, {}.",
+        counted(report.served as u64, "article is", "articles are"),
+        counted(risks as u64, "risk", "risks"),
+        counted(warnings as u64, "warning", "warnings"),
     ));
     lines.extend(
         report.refusal.iter().map(|refusal| format!("The server would not start: {refusal}")),

@@ -1,7 +1,8 @@
 //! `supportkb eval`: how often the server is right, on a team's own questions.
 
+use super::common::{Common, verdict};
 use super::eval_agent::{self, Agent, Cost};
-use super::{Common, open, verdict};
+use super::open;
 use crate::measure::baseline::{Baseline, Comparison, Graded};
 use crate::measure::curve::{self, Curve};
 use crate::measure::{self, Figures, Share, Trial, questions};
@@ -132,7 +133,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     let lost = baseline.iter().map(|comparison| comparison.lost.len()).filter(|lost| *lost > 0);
     failures.extend(lost.map(|lost| format!("questions lost against --baseline: {lost}")));
     let report = Report {
-        articles: view.index().articles.len(),
+        articles: view.searcher().articles.len(),
         questions: questions.len(),
         answerable: questions.iter().filter(|question| !question.relevant.is_empty()).count(),
         k,

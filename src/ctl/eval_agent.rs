@@ -1,7 +1,7 @@
 //! `supportkb eval --llm-url`: puts each question to the agent. That runs as a program of its own,
 //! since it needs the network and this command confines itself.
 
-use super::progress;
+use super::common::progress;
 use crate::measure::questions::Question;
 use crate::measure::{Answered, Trial};
 use crate::service::AudienceView;

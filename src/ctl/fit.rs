@@ -1,6 +1,7 @@
 //! `supportkb fit`, for maintainers: reproduces the policy's ranker's weights and its figures.
 
-use super::{Common, open};
+use super::common::Common;
+use super::open;
 use crate::measure::curve::{self, Curve};
 use crate::measure::fitting::{Set, fit};
 use crate::measure::{self, Figures, Share, questions};

@@ -1,6 +1,6 @@
 //! `supportkb host-config`: hosts start a server in any folder, so every path is absolute.
 
-use super::Common;
+use super::common::Common;
 use crate::policy::Policy;
 use crate::text::terminal;
 use anyhow::{Context, Result, ensure};

@@ -1,10 +1,11 @@
 //! `supportkb index`. A confined child parses the articles and writes to a file that it is handed.
 //! This process, which parses nothing, then gives that file its readers and its name.
 
-use super::{Common, open, progress};
+use super::common::{Common, progress};
+use super::open;
 use crate::catalog::Level;
 use crate::policy::Policy;
-use crate::store::{self, INDEX_FILE, Readership};
+use crate::store::{self, INDEX_FILE, Opened, Readership};
 use crate::text::terminal::{self, note};
 use anyhow::{Context, Result, ensure};
 use rustix::process::{Signal, set_parent_process_death_signal};
@@ -81,8 +82,9 @@ fn build(policy: Arc<Policy>) -> Result<()> {
         progress("done"),
     );
     let (confined, parser) = open::confine(&policy, &policy.data_dir())?;
+    let listing = store::list(&confined, &policy)?;
     let (file_cache, mut segment_cache) =
-        store::open_for_rebuilding(policy.clone(), (&confined, parser), model)?;
+        Opened::new(policy.clone(), (&confined, parser), listing, model)?.load_for_rebuilding()?;
     let now = jiff::Timestamp::now();
     let catalog = file_cache.catalog(now)?;
     catalog.check_servable(&policy)?;
@@ -92,7 +94,7 @@ fn build(policy: Arc<Policy>) -> Result<()> {
         ControlFlow::Continue(())
     })?;
     bar.finish_and_clear();
-    let readership = store::write_index(output, &file_cache, &segment_cache, now)
+    let readership = store::write_index(output, (&file_cache, &segment_cache), &catalog, now)
         .context("cannot write the index; make room on the disk")?;
     let vectors = match segment_cache.meanings {
         Some(_) => format!("and embedded {embedded} new texts"),

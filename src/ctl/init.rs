@@ -1,7 +1,8 @@
 //! `supportkb init`: the shipped policy and sample data, which travel inside the executable.
 
+use super::common::{Common, shell_word};
+use super::open;
 use super::site_url::{self, Proposal};
-use super::{Common, open, shell_word};
 use crate::catalog::Format;
 use crate::policy::Policy;
 use crate::store::FileCache;

@@ -1,6 +1,6 @@
 //! `supportkb jwks refresh`: fetches the provider's public keys for a server that has no network.
 
-use super::Common;
+use super::common::Common;
 use crate::oauth::{KeySet, MAX_KEYS_BYTES};
 use crate::policy::{Address, Policy};
 use crate::text::terminal::one_line;

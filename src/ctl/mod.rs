@@ -2,6 +2,7 @@
 
 mod calibrate;
 mod check;
+mod common;
 mod eval;
 mod eval_agent;
 mod fit;
@@ -15,17 +16,16 @@ mod open;
 mod policy;
 mod policy_diff;
 mod policy_explain;
+mod policy_terms;
 mod policy_warnings;
 mod probe;
 mod report;
 mod search;
 mod site_url;
 
-use crate::wire::policy_choice;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use std::io::IsTerminal;
+use common::Common;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -37,22 +37,6 @@ pub struct Arguments {
     command: Command,
     #[command(flatten)]
     common: Common,
-}
-
-#[derive(clap::Args)]
-struct Common {
-    /// The policy file.
-    #[arg(
-        long,
-        global = true,
-        value_name = "FILE",
-        env = policy_choice::VARIABLE,
-        default_value = policy_choice::USUAL
-    )]
-    policy: PathBuf,
-    /// Print JSON, for programs.
-    #[arg(long, global = true)]
-    json: bool,
 }
 
 #[derive(Subcommand)]
@@ -121,41 +105,4 @@ pub fn run(programs: fn() -> Vec<clap::Command>) -> Result<ExitCode> {
         Command::ManPages { folder } => manuals::man_pages(&folder, programs()),
         Command::HostConfig(arguments) => host_config::run(&arguments, &common),
     }
-}
-
-impl Common {
-    /// Prints a result for a program or for a person.
-    fn print<T: serde::Serialize>(
-        &self,
-        result: &T,
-        for_people: impl FnOnce(&T) -> String,
-    ) -> Result<()> {
-        if self.json {
-            crate::text::terminal::print_json(result)
-        } else {
-            crate::text::terminal::print(&for_people(result))
-        }
-    }
-}
-
-/// A bar on stderr, if that is a terminal. The sandbox refuses the question, so it is asked first.
-fn progress(unit: &str) -> ProgressBar {
-    let style =
-        ProgressStyle::with_template(&format!("{{bar:30}} {{pos}}/{{len}} {unit}, {{eta}} left"));
-    let target = match std::io::stderr().is_terminal() {
-        true => ProgressDrawTarget::term_like_with_hz(Box::new(console::Term::stderr()), 10),
-        false => ProgressDrawTarget::hidden(),
-    };
-    ProgressBar::with_draw_target(None, target)
-        .with_style(style.unwrap_or(ProgressStyle::default_bar()))
-}
-
-/// The exit status of a check.
-fn verdict(passed: bool) -> ExitCode {
-    if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }
-}
-
-/// A path as one word of a shell command.
-fn shell_word(path: &std::path::Path) -> Result<String> {
-    Ok(shlex::try_quote(&path.to_string_lossy())?.into_owned())
 }

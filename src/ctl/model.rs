@@ -1,6 +1,6 @@
 //! `supportkb model fetch`: the default model, at a pinned revision, checked by its hashes.
 
-use super::{Common, progress};
+use super::common::{Common, progress};
 use crate::{neural, web};
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;

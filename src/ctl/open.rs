@@ -6,7 +6,7 @@ use crate::neural::Files;
 use crate::policy::Policy;
 use crate::sandbox::{self, Confined, Grants};
 use crate::service::AudienceView;
-use crate::store::{self, Parser};
+use crate::store::{self, Opened, Parser};
 use crate::text::terminal::{note, one_line};
 use anyhow::{Context, Result, ensure};
 use std::fs::File;
@@ -33,7 +33,9 @@ pub fn view_in(
     (confined, parser): (&Confined, Parser),
     model: Option<Files>,
 ) -> Result<AudienceView> {
-    let (file_cache, mut segment_cache) = store::open(policy.clone(), (confined, parser), model)?;
+    let listing = store::list(confined, &policy)?;
+    let (file_cache, mut segment_cache) =
+        Opened::new(policy.clone(), (confined, parser), listing, model)?.load()?;
     let catalog = file_cache.catalog(jiff::Timestamp::now())?;
     catalog.check_servable(&policy)?;
     file_cache.index_problem.iter().for_each(|problem| note(&format!("warning: {problem}")));
@@ -49,12 +51,12 @@ pub fn view_in(
         }
         ControlFlow::Continue(())
     })?;
-    AudienceView::new(policy, &catalog.shelves()[0], &segment_cache)
+    AudienceView::new(policy, &catalog.by_audience()[0], &segment_cache)
 }
 
 /// Warns of each question that no server could get right.
 pub fn questions(file: &Unparsed, view: &AudienceView) -> Result<Vec<Question>> {
-    let is_id = |id: &str| view.article(id).is_some();
+    let is_id = |id: &str| matches!(view.article(id), Ok(Some(_)));
     let questions = file.parse(view.policy.data.encoding.0, is_id)?;
     for Question { line, text, relevant, .. } in &questions {
         for id in relevant.iter().filter(|id| !is_id(id)) {

@@ -1,7 +1,7 @@
 //! `supportkb policy diff`. A change that cannot be shown to be tighter counts as looser.
 
-use super::policy::{effective, query_trace};
-use super::{Common, verdict};
+use super::common::{Common, verdict};
+use super::policy_terms::{effective, query_trace};
 use crate::policy::Policy;
 use crate::text::terminal::{columns, one_line};
 use crate::wire::{name_of, named};

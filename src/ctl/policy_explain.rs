@@ -1,7 +1,7 @@
 //! `supportkb policy explain`: what a server with this policy may do, in plain words.
 
-use super::Common;
-use super::policy::{effective, query_trace};
+use super::common::Common;
+use super::policy_terms::{effective, query_trace};
 use super::policy_warnings::warnings;
 use crate::catalog::UrlPattern;
 use crate::policy::{Limits, OAuth, OnInvalid, Policy, Sink};
@@ -225,7 +225,8 @@ fn answering(policy: &Policy) -> Vec<String> {
 }
 
 fn sending(policy: &Policy) -> Vec<String> {
-    let planning = "the question and the id of a grounded article, but no article's text";
+    let planning = "the question and the id of a grounded article, but no article's text, \
+                    unless a person types /format in the chat";
     let modes = match policy.tools.cite().map(name_of) {
         Some(cite) => format!(
             "With --llm-url, since {cite} is allowed: the question, the hits with their passages, and \
@@ -321,7 +322,8 @@ fn logging(policy: &Policy) -> Vec<String> {
         format!("Events go to {sink}. While that fails, calls are refused."),
         "Of each call: time, run_id, seq, client, method, tool, resource or prompt, \
          outcome, article_ids with their digests, score, second_score and duration_us. Of a quote, never \
-         its text, but the section_id. Of a person who signs in, a keyed hash (subject)."
+         its text, but the section_id. Of a person who signs in, a keyed hash (subject). Of a \
+         refused token, the cause."
             .to_owned(),
         "Of each run: the version, the policy's digest, what the kernel enforces, its \
          address, counts of articles, and each faulty file."

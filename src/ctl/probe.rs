@@ -1,6 +1,6 @@
 //! `supportkb probe`: what the server's sandbox really blocks on this host, and by which layer.
 
-use super::{Common, verdict};
+use super::common::{Common, verdict};
 use crate::audit::Sink;
 use crate::policy::Policy;
 use crate::sandbox::probe::{self, Layers, Outcome, Pass};

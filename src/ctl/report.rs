@@ -1,6 +1,7 @@
 //! `supportkb report`: what to write, to fix and to review, and what the log can vouch for.
 
-use super::{Common, open};
+use super::common::Common;
+use super::open;
 use crate::policy::{Access, Policy};
 use crate::report::{self, LogFile, Moment, Period, Reading};
 use crate::store::FileCache;
@@ -51,8 +52,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     let access = arguments.client.as_ref().and_then(|name| Access::named(&policy, name));
     let view = access.and_then(|access| access.view_of(policy.tools.profile.names().search));
     let catalog = FileCache::load(policy, (&confined, parser))?.catalog(jiff::Timestamp::now())?;
-    let shelf = view.and_then(|view| catalog.shelves().get(view));
-    let report = reading.report(shelf.map_or(catalog.articles(), |shelf| shelf.articles()))?;
+    let visible = view.and_then(|view| catalog.by_audience().get(view));
+    let report = reading.report(visible.map_or(catalog.articles(), |list| list.articles()))?;
     if let Some(mut file) = page {
         file.write_all(report::page(&report).as_bytes()).context("cannot write the page")?;
     }

@@ -1,6 +1,7 @@
 //! `supportkb search`: what the server would reply, and why.
 
-use super::{Common, open};
+use super::common::Common;
+use super::open;
 use crate::policy::{Policy, Ranker};
 use crate::search::{
     self, Advice, Contest, FEATURES, Found, Ranking, SIGNALS, Scoring, Thresholds, Verdict,
@@ -79,34 +80,49 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
         verdict: ranking.verdict,
         advice: search::advice(&everything),
         confidence: ranking.contest.as_ref().map(confidence).unwrap_or_default(),
-        hits: ranking.hits.iter().map(explain).collect(),
-        nearest_unlisted: everything.hits.first().filter(|_| ranking.hits.is_empty()).map(explain),
+        hits: ranking.hits.iter().map(explain).collect::<Result<_>>()?,
+        nearest_unlisted: everything
+            .hits
+            .first()
+            .filter(|_| ranking.hits.is_empty())
+            .map(explain)
+            .transpose()?,
         query,
     };
     common.print(&report, if arguments.explain { in_plain_words } else { for_people })?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn explain(view: &AudienceView, ranking: &Ranking, found: &Found, scoring: &Scoring) -> Explained {
-    let (article, hit) = (found.article, found.scored);
+fn explain(
+    view: &AudienceView,
+    ranking: &Ranking,
+    found: &Found,
+    scoring: &Scoring,
+) -> Result<Explained> {
+    let (article, hit) = (&found.article, found.scored);
     let reading = &ranking.readings[hit.reading];
     let mut candidates = ranking.contest.iter().flat_map(|contest| &contest.order);
-    let candidate = candidates.find(|(one, _)| one.place == hit.place).map(|(one, _)| one);
+    let candidate = candidates.find(|(one, _)| one.article.place == hit.place).map(|(one, _)| one);
     let (matched, missed) = match scoring.ranker {
-        Ranker::Overlap => search::shared_words(view.index(), &reading.text, hit.place),
+        Ranker::Overlap => search::shared_words(view.searcher(), &reading.text, hit.place)?,
         _ => {
-            let (held, lacked): (Vec<_>, Vec<_>) =
-                reading.terms.iter().partition(|term| term.strength(hit.place).is_some());
-            let lacked = lacked.iter().map(|term| term.word.clone());
-            (held.iter().map(|term| term.as_found()).collect(), lacked.collect())
+            let (mut held, mut lacked) = (Vec::new(), Vec::new());
+            for term in &reading.terms {
+                match term.is_in(view.searcher(), hit.place)? {
+                    true => held.push(term.as_found()),
+                    false => lacked.push(term.word.clone()),
+                }
+            }
+            (held, lacked)
         }
     };
     let merit = scoring.model.merit;
-    let is_first =
-        |contest: &&Contest| contest.order.first().is_some_and(|(one, _)| one.place == hit.place);
+    let is_first = |contest: &&Contest| {
+        contest.order.first().is_some_and(|(one, _)| one.article.place == hit.place)
+    };
     let doubt = ranking.contest.as_ref().filter(is_first).and_then(|contest| contest.doubt);
     let named = candidate.filter(|one| one.named);
-    Explained {
+    Ok(Explained {
         id: article.id.as_str().to_owned(),
         title: article.title.clone(),
         score: hit.score,
@@ -117,11 +133,11 @@ fn explain(view: &AudienceView, ranking: &Ranking, found: &Found, scoring: &Scor
         rule: named
             .map(|_| "the query is its title or its id, which raises its score")
             .or(doubt.map(|doubt| doubt.reason())),
-        section: found.section.map(|section| section.heading.clone()),
-        url: article.link(found.section),
+        section: found.section().map(|section| section.heading.clone()),
+        url: article.link(found.section()),
         passage: found.passage().to_owned(),
         needs_human_review: view.needs_review(article),
-    }
+    })
 }
 
 fn parts(names: &[&'static str], values: &[f64], weights: &[f64]) -> Vec<Part> {

@@ -29,8 +29,9 @@ impl Answered {
     /// What counts as listed is the cited article, or else the suggestions.
     pub fn trial<'a>(&self, view: &AudienceView, question: &'a Question) -> Trial<'a> {
         let ids = self.article_id.iter().chain(self.suggestions.iter().map(|near| &near.id));
-        let listed: Vec<String> =
-            ids.filter_map(|id| Some(labelled_id(view, question, view.article(id)?))).collect();
+        let listed: Vec<String> = ids
+            .filter_map(|id| Some(labelled_id(view, question, &*view.article(id).ok()??)))
+            .collect();
         let grounded = self.article_id.is_some();
         let is_right = listed.first().is_some_and(|id| question.relevant.contains(id));
         Trial {

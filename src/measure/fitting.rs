@@ -25,8 +25,11 @@ impl Set {
     pub fn new(name: String, view: AudienceView, questions: Vec<Question>) -> Result<Self> {
         let candidates = |question: &Question| {
             let readings = view.search(&(*question.text).into(), None, &view.scoring())?.readings;
-            let found =
-                search::candidates(view.index(), &readings, view.policy.limits.max_results.get())?;
+            let found = search::candidates(
+                view.searcher(),
+                &readings,
+                view.policy.limits.max_results.get(),
+            )?;
             Ok((readings, found))
         };
         let candidates = questions.iter().map(candidates).collect::<Result<_>>()?;
@@ -37,13 +40,12 @@ impl Set {
         &self,
         choice: impl Fn(&[Reading], &[Candidate], &dyn Fn(&Candidate) -> bool) -> Option<Choice<N>>,
     ) -> Vec<Choice<N>> {
-        let articles = &self.view.index().articles;
         let choices = self.questions.iter().zip(&self.candidates).filter_map(
             |(question, (readings, found))| {
                 choice(readings, found, &|one| {
                     let mut relevant =
-                        question.relevant.iter().filter_map(|id| self.view.article(id));
-                    relevant.any(|article| article.family() == articles[one.place].family())
+                        question.relevant.iter().filter_map(|id| self.view.article(id).ok()?);
+                    relevant.any(|article| article.family() == one.article.family())
                 })
             },
         );
@@ -62,7 +64,7 @@ pub fn fit(sets: &[&Set]) -> Model {
     let ordering = Model { merit, ..Model::default() };
     let whether_to_answer = |set: &&Set| {
         set.choices(|readings, found, is_right| {
-            let contest = ordering.contest(set.view.index(), readings, found)?;
+            let contest = ordering.contest(set.view.searcher(), readings, found).ok()??;
             let right = is_right(&contest.order.first()?.0);
             Some(vec![(contest.signals, right), ([0.0; SIGNALS.len()], !right)])
         })

@@ -59,7 +59,7 @@ pub fn trials<'a>(
             }
             ranking => ranking?,
         };
-        let id = |hit: &Found| labelled_id(view, question, hit.article);
+        let id = |hit: &Found| labelled_id(view, question, &hit.article);
         let is_complete = |hit: &Found| {
             question.relevant.contains(&id(hit)) && holds_a_phrase(question, &hit.answer().text)
         };
@@ -78,8 +78,7 @@ pub fn trials<'a>(
 
 /// The id under which the question's labels know an article.
 pub(super) fn labelled_id(view: &AudienceView, question: &Question, article: &Article) -> String {
-    let is_same =
-        |id: &&String| view.article(id).is_some_and(|one| one.family() == article.family());
+    let is_same = |id: &&String| matches!(view.article(id), Ok(Some(one)) if one.family() == article.family());
     question.relevant.iter().find(is_same).map_or(article.id.as_str(), String::as_str).to_owned()
 }
 

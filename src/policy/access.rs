@@ -109,3 +109,6 @@ impl Access {
         self.calls_per_minute
     }
 }
+
+#[cfg(test)]
+mod tests;

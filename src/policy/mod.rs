@@ -7,6 +7,8 @@ mod keys;
 mod load;
 mod oauth;
 mod rate;
+#[cfg(test)]
+mod tests;
 mod values;
 mod views;
 

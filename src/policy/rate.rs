@@ -53,4 +53,24 @@ mod tests {
         assert_eq!([at(0), at(30), at(31), at(60)], [Ok(()), Ok(()), Err(30), Err(1)]);
         assert_eq!([at(61), at(62), at(91)], [Ok(()), Err(29), Ok(())]);
     }
+
+    #[test]
+    fn the_calls_of_one_second_are_kept_as_one_and_leave_together() {
+        let mut rate = Rate::new(4);
+        let start = rate.start;
+        let mut at = |second| rate.admit(start + Duration::from_secs(second));
+        assert_eq!([5, 5, 5, 6, 7].map(&mut at), [Ok(()), Ok(()), Ok(()), Ok(()), Err(59)]);
+        assert_eq!([66; 4].map(at), [Ok(()), Ok(()), Ok(()), Err(1)]);
+        assert_eq!(rate.seconds, [(6, 1), (66, 3)]);
+    }
+
+    #[test]
+    fn it_is_idle_once_its_last_call_has_left_the_window() {
+        let mut rate = Rate::new(2);
+        let start = rate.start;
+        let at = |second| start + Duration::from_secs(second);
+        assert!(rate.is_idle(at(0)));
+        assert_eq!([0, 5].map(|second| rate.admit(at(second))), [Ok(()); 2]);
+        assert_eq!([5, 65, 66].map(|second| rate.is_idle(at(second))), [false, false, true]);
+    }
 }

@@ -227,3 +227,6 @@ impl From<LastDay> for String {
         day.0.to_string()
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -17,5 +17,6 @@ mod unanswered;
 pub use content::Reading;
 pub use events::{LogFile, with_rotated};
 pub use html::page;
+pub use item::counted;
 pub use period::{Moment, Period};
 pub use text::for_people;

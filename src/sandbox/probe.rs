@@ -38,7 +38,9 @@ pub fn pass(layers: Layers, scratch: &Path, grants: &Grants) -> Result<Pass> {
         Layers::None => {}
         Layers::Landlock => drop(paths::restrict(&data, grants.journal)),
         Layers::Seccomp => drop(syscalls::restrict(grants)),
-        Layers::Both => enforcement = Some(enter(&data, Mode::BestEffort, grants)?.enforcement),
+        Layers::Both => {
+            enforcement = Some(enter(&data, Mode::BestEffort, grants)?.enforcement().clone())
+        }
     }
     std::fs::read(targets.at("data/article"))
         .context("the sandbox blocks reading the data folder")?;

@@ -1,6 +1,5 @@
 //! The seccomp layer: every system call that is not listed here fails.
 
-use super::Grants;
 use anyhow::Result;
 use libc::*;
 use seccompiler::{
@@ -8,6 +7,7 @@ use seccompiler::{
     SeccompRule,
 };
 use std::collections::BTreeMap;
+use std::path::Path;
 
 #[rustfmt::skip]
 const ALWAYS: &[c_long] = &[
@@ -41,6 +41,13 @@ const SUPERVISING: &[c_long] = &[
 /// Make a new log private, and hand a file to the server.
 const OPENING: &[c_long] = &[SYS_fstat, SYS_newfstatat, SYS_statx, SYS_fchmod, SYS_sendmsg];
 
+/// Watch folders, and tell which file system one is on.
+const WATCHING: &[c_long] = &[SYS_inotify_init1, SYS_inotify_add_watch, SYS_statfs];
+
+/// The flags that opening for reading refuses. At Landlock ABI 1 and 2, O_RDONLY | O_TRUNC would
+/// empty a file.
+const WRITING: c_int = O_ACCMODE | O_CREAT | O_TRUNC | O_APPEND | (O_TMPFILE & !O_DIRECTORY);
+
 /// Wait for connections, accept them and end them. No call here makes a socket or connects one.
 #[rustfmt::skip]
 const HTTP: &[c_long] = &[
@@ -56,12 +63,21 @@ const LEGACY: &[c_long] = &[];
 
 type Allowed = BTreeMap<c_long, Vec<SeccompRule>>;
 
+/// What the process may still do once confined, beside using the files that it has open.
+#[derive(Default)]
+pub struct Grants<'a> {
+    pub journal: Option<&'a Path>,
+    /// Accept and serve connections on a listener that is already open.
+    pub http: bool,
+}
+
 /// The processes that a server starts before it confines itself.
 pub enum Role {
     /// These two parse files, and can open none.
     Supervisor,
     Worker,
     Opener,
+    Notifier,
 }
 
 pub fn restrict_to(role: Role) -> Result<()> {
@@ -70,14 +86,13 @@ pub fn restrict_to(role: Role) -> Result<()> {
         Role::Supervisor => freely(&[ALWAYS, SUPERVISING, &[SYS_setitimer]]),
         Role::Worker => freely(&[ALWAYS, &[SYS_setitimer]]),
         Role::Opener => with_opening(freely(&[ALWAYS, OPENING]), O_TRUNC)?,
+        Role::Notifier => with_opening(freely(&[ALWAYS, FOLDER, LEGACY, WATCHING]), WRITING)?,
     })
 }
 
 pub fn restrict(grants: &Grants<'_>) -> Result<()> {
-    // Open for reading only. At Landlock ABI 1 and 2, O_RDONLY | O_TRUNC would empty a file.
-    let writes = O_ACCMODE | O_CREAT | O_TRUNC | O_APPEND | (O_TMPFILE & !O_DIRECTORY);
     // recvmsg takes a file from an opener.
-    let mut allowed = with_opening(freely(&[ALWAYS, FOLDER, LEGACY, &[SYS_recvmsg]]), writes)?;
+    let mut allowed = with_opening(freely(&[ALWAYS, FOLDER, LEGACY, &[SYS_recvmsg]]), WRITING)?;
     // Start and name threads, but no process. clone3 hides its flags, so it stays refused.
     allowed.insert(SYS_clone, vec![bits(0, CLONE_THREAD, CLONE_THREAD)?]);
     allowed.insert(SYS_prctl, vec![equals(0, PR_SET_NAME)?]);

@@ -1,6 +1,6 @@
 //! The threads of a server on HTTP: this one for every connection, and a pool for the calls.
 
-use super::{Confined, STACK_BYTES};
+use super::confinement::{Confined, STACK_BYTES};
 use std::io;
 use tokio::runtime::{Builder, Runtime};
 

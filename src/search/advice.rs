@@ -34,7 +34,7 @@ pub fn advice(ranking: &Ranking) -> Vec<Advice> {
             ),
         }];
     };
-    let (own, phrasing) = (named(first.article), "add the question to its `questions`");
+    let (own, phrasing) = (named(&first.article), "add the question to its `questions`");
     if ranking.verdict == Verdict::Grounded {
         return vec![Advice { why: format!("The question is answered from {own}."), edit: None }];
     }
@@ -57,7 +57,7 @@ pub fn advice(ranking: &Ranking) -> Vec<Advice> {
         add(
             format!(
                 "{own} and {} match about equally, so neither is safe to answer from.",
-                named(second.article)
+                named(&second.article)
             ),
             format!(
                 "Merge them, or make each title say what sets it apart, or choose one and {phrasing}."
@@ -73,7 +73,7 @@ pub fn advice(ranking: &Ranking) -> Vec<Advice> {
         );
     }
     if all.is_empty() {
-        let place = first.section.map_or("its title".to_owned(), |section| {
+        let place = first.section().map_or("its title".to_owned(), |section| {
             format!("the heading \"{}\"", one_line(&section.heading, 120))
         });
         all.push(Advice {
@@ -94,7 +94,7 @@ fn lacking(ranking: &Ranking, first: &Found) -> String {
         .collect();
     let nowhere =
         (!unknown.is_empty()).then(|| format!(" No article has: {}.", unknown.join(", ")));
-    let (own, missing) = (named(first.article), first.missing.join(", "));
+    let (own, missing) = (named(&first.article), first.missing.join(", "));
     format!(
         "The nearest article, {own}, lacks these words: {missing}.{}",
         nowhere.unwrap_or_default()

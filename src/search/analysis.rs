@@ -191,11 +191,11 @@ pub fn is_filler(word: &str, languages: &[Language]) -> bool {
     languages.iter().any(|language| language.role(word) == Role::Filler)
 }
 
-/// One key for a whole title. No word starts with "=", so no word can match it.
-pub fn title_key(title: &str) -> String {
+/// A title without its case, accents and punctuation.
+pub fn plain_title(title: &str) -> String {
     let words = words(crate::text::prefix(title, 1000));
     let plain: Vec<_> = words.iter().map(|word| words::fold(&word.text).to_lowercase()).collect();
-    format!("={}", plain.join("_"))
+    plain.join(" ")
 }
 
 #[cfg(test)]

@@ -1,10 +1,11 @@
 //! A ranker's first half: BM25F, and the model if there is one, pick a few candidates, and each
 //! is then measured.
 
-use super::meaning::Spread;
+use super::indexed::Indexed;
+use super::leaders::{self, Tally, best, evidence_where};
 use super::searcher::Searcher;
 use super::terms::Reading;
-use super::{analysis, headings, proximity, sections};
+use super::{headings, names, postings, proximity, sections};
 use std::io;
 
 /// The names of [`Candidate::features`], as `supportkb search` shows them.
@@ -22,8 +23,7 @@ const CANDIDATES: usize = 8;
 
 #[derive(Clone)]
 pub struct Candidate {
-    /// The article's place in the index.
-    pub place: usize,
+    pub article: Indexed,
     /// The number of its best part.
     pub part: usize,
     /// The reading of the query that found it.
@@ -49,63 +49,41 @@ impl Candidate {
 
 /// At least `wanted` candidates for each reading, where that many articles match.
 pub fn candidates(
-    index: &Searcher,
+    searcher: &Searcher,
     readings: &[Reading],
     wanted: usize,
 ) -> io::Result<Vec<Candidate>> {
     let mut candidates = Vec::new();
     for (number, reading) in readings.iter().enumerate() {
-        let mut sums = vec![(0.0_f32, 0_u32); index.articles.len()];
-        let mut matched = Vec::new();
-        for term in &reading.terms {
-            for (place, strength) in &term.matches {
-                let (sum, terms) = &mut sums[*place as usize];
-                *sum += term.weight as f32 * strength;
-                matched.extend((*terms == 0).then_some(*place));
-                *terms += 1;
-            }
-        }
-        let named = named(index, &reading.text)?;
-        let is_complete = |place: &usize| sums[*place].1 as usize == reading.terms.len().max(1);
-        let matching = || matched.iter().map(|place| *place as usize);
-        let sum = |place: usize| sums[place].0;
-        let mut places = best(index, matching(), wanted.max(CANDIDATES), sum);
-        places.extend(best(index, matching().filter(is_complete), wanted, sum));
-        places.extend(best(index, named.iter().copied(), CANDIDATES, sum));
-        let mut usual = 0.0;
-        if let Some(query) = &reading.meaning {
-            let nearest: Vec<f32> =
-                index.embedded.iter().map(|article| article.nearest(query)).collect();
-            usual = Spread::of(index.pooling()).usual_among(&nearest);
-            places.extend(best(index, 0..nearest.len(), wanted.max(CANDIDATES), |place| {
-                nearest[place]
-            }));
-        }
-        places.sort_unstable();
-        places.dedup();
+        let named = named(searcher, &reading.text)?;
+        let nearest = searcher.neighbours.as_ref().zip(reading.meaning.as_ref());
+        let nearest = nearest.map(|(known, query)| known.nearest(query)).transpose()?;
+        let (cosines, usual) =
+            nearest.map(|found| (found.cosines, found.usual)).unwrap_or_default();
+        let near = best(searcher, cosines.into_iter(), wanted.max(CANDIDATES));
+        let (articles, tallies): (Vec<_>, Vec<_>) =
+            pick(searcher, reading, wanted, &named, &near)?.into_iter().unzip();
 
         let scale = reading.scale();
-        let mut asked = headings::Asked::new(index, reading);
+        let mut asked = headings::Asked::new(searcher, reading);
         let mut spotter = proximity::Spotter::new(reading);
-        for (place, part) in
-            places.iter().copied().zip(sections::best_parts(index, reading, &places)?)
-        {
-            let (article, span) =
-                (&index.articles[place], sections::span(index, place, part.number));
+        let parts = sections::best_parts(searcher, reading, &articles)?;
+        for ((article, tally), (part, nearness)) in articles.iter().zip(tallies).zip(parts) {
+            let span = article.span(part.number);
             let heading = article.section_at(span.start).map(|at| &article.sections[at].heading);
-            let close = headings::resemblance(&mut asked, place, heading)?;
-            let adjacent = spotter
-                .adjacent(article.body.get(span).unwrap_or_default(), index.languages_of(place));
-            let near = reading.nearness(index, place);
-            let near = near.map(|near| near.summed_up(part.number).map(|cosine| cosine - usual));
+            let close = headings::resemblance(&mut asked, article, heading)?;
+            let adjacent =
+                spotter.adjacent(article.body.get(span).unwrap_or_default(), article.read_as());
+            let near =
+                nearness.map(|near| near.summed_up(part.number).map(|cosine| cosine - usual));
             let [_, meaning, meaning_of_part] = near.unwrap_or_default();
             candidates.push(Candidate {
                 nearness: near.map(|[nearest, ..]| nearest),
-                place,
+                article: article.clone(),
                 part: part.number,
                 reading: number,
                 features: [
-                    f64::from(sum(place)) / scale,
+                    f64::from(tally.evidence) / scale,
                     part.evidence / scale,
                     close.likeness,
                     close.coverage,
@@ -114,54 +92,54 @@ pub fn candidates(
                     meaning,
                     meaning_of_part,
                 ],
-                named: named.contains(&place),
-                complete: is_complete(&place),
+                named: named.contains(&article.place),
+                complete: is_complete(reading, &tally),
             });
         }
     }
     Ok(candidates)
 }
 
-/// The `count` places with the highest sums, and of an article's translations only the highest.
-/// Of equals, the lowest are kept.
-fn best(
-    index: &Searcher,
-    places: impl Iterator<Item = usize>,
-    count: usize,
-    sum: impl Fn(usize) -> f32,
-) -> Vec<usize> {
-    let mut best: Vec<usize> = Vec::with_capacity(count + 1);
-    let mut floor = f32::NEG_INFINITY;
-    for place in places {
-        if sum(place) < floor {
-            continue;
-        }
-        let at = best.partition_point(|kept| (sum(*kept), place) > (sum(place), *kept));
-        let is_kin = |kept: &usize| index.family(*kept) == index.family(place);
-        if at < count && !best[..at].iter().any(is_kin) {
-            best.retain(|kept| !is_kin(kept));
-            best.insert(at, place);
-            best.truncate(count);
-            floor = best.last().filter(|_| best.len() == count).map_or(floor, |last| sum(*last));
-        }
-    }
-    best
+/// The best by words, the best that hold every term, the best that are named, and the nearest.
+fn pick(
+    searcher: &Searcher,
+    reading: &Reading,
+    wanted: usize,
+    named: &[usize],
+    near: &[(usize, f32)],
+) -> io::Result<Vec<(Indexed, Tally)>> {
+    let sorted = |mut places: Vec<usize>| {
+        places.sort_unstable();
+        places.dedup();
+        places
+    };
+    let kept = sorted(near.iter().map(|(place, _)| place).chain(named).copied().collect());
+    let tallies = leaders::tallies(searcher, reading, wanted.max(CANDIDATES), &kept)?;
+    let tally = |place: usize| postings::find(&tallies, place).unwrap_or_default();
+    let picked = [
+        best(searcher, evidence_where(&tallies, |tally| tally.terms > 0), wanted.max(CANDIDATES)),
+        best(searcher, evidence_where(&tallies, |tally| is_complete(reading, tally)), wanted),
+        best(searcher, named.iter().map(|place| (*place, tally(*place).evidence)), CANDIDATES),
+    ];
+    let places = sorted(picked.iter().flatten().chain(near).map(|(place, _)| *place).collect());
+    places.into_iter().map(|place| Ok((searcher.article(place)?, tally(place)))).collect()
 }
 
-fn named(index: &Searcher, query: &str) -> io::Result<Vec<usize>> {
+fn is_complete(reading: &Reading, tally: &Tally) -> bool {
+    tally.terms == reading.terms.len().max(1)
+}
+
+/// The places of the articles whose id is the query, or else whose title is.
+fn named(searcher: &Searcher, query: &str) -> io::Result<Vec<usize>> {
     let id = query.trim();
-    let spellings = [id, &id.to_lowercase(), &id.to_uppercase()];
-    if let Some(places) =
-        spellings.into_iter().map(|id| index.places_of(id)).find(|places| !places.is_empty())
-    {
-        return Ok(places.collect());
+    for spelling in [id, &id.to_lowercase(), &id.to_uppercase()] {
+        let found = searcher.with_id(spelling)?;
+        if !found.is_empty() {
+            return Ok(found.iter().map(|article| article.place).collect());
+        }
     }
-    if !query.contains(char::is_alphanumeric) {
-        return Ok(Vec::new());
+    match query.contains(char::is_alphanumeric) {
+        true => names::places(&searcher.names, names::of_title(query)),
+        false => Ok(Vec::new()),
     }
-    Ok(index
-        .frequencies(&analysis::title_key(query))?
-        .into_iter()
-        .map(|(place, _)| place as usize)
-        .collect())
 }

@@ -2,9 +2,8 @@
 
 use super::analysis::{self, Word};
 use super::candidates::Candidate;
-use super::searcher::Searcher;
-use super::terms::Reading;
-use super::{opposites, sections};
+use super::opposites;
+use super::terms::{Reading, Term};
 use crate::text::{self, Language};
 
 /// How much of a section is read for the words that would clear it.
@@ -32,10 +31,10 @@ impl Doubt {
     }
 }
 
-pub fn doubt(index: &Searcher, reading: &Reading, first: &Candidate) -> Option<Doubt> {
-    let Candidate { place, part, .. } = *first;
-    let article = &index.articles[place];
-    let section = article.section_at(sections::span(index, place, part).start);
+/// `missing` are the query's subjects that the first candidate does not hold.
+pub fn doubt(reading: &Reading, first: &Candidate, missing: &[&Term]) -> Option<Doubt> {
+    let article = &first.article;
+    let section = article.section_at(article.span(first.part).start);
     let heading = section.map_or("", |at| &article.sections[at].heading);
     let headings = [&article.title, heading];
     let body = text::prefix(&article.body[article.whole_span(section)], READ_BYTES);
@@ -43,27 +42,29 @@ pub fn doubt(index: &Searcher, reading: &Reading, first: &Candidate) -> Option<D
     let text = [text::prefix(&phrasings, READ_BYTES), &article.summary, body].join("\n");
     if opposites::contradict(&reading.text, &headings.join(" | "), &text) {
         Some(Doubt::Opposite)
-    } else if headings.iter().any(|heading| names_another(index, reading, place, heading, &text)) {
+    } else if headings
+        .iter()
+        .any(|heading| names_another(reading, (article.read_as(), missing), heading, &text))
+    {
         Some(Doubt::OtherName)
     } else {
-        shares_one_word(index, reading, first).then_some(Doubt::OneWord)
+        shares_one_word(reading, first, missing).then_some(Doubt::OneWord)
     }
 }
 
 /// One subject of the query is in the article, and the query is about what no article names.
-fn shares_one_word(index: &Searcher, reading: &Reading, first: &Candidate) -> bool {
-    let is_foreign = |asked: Language| !index.languages_of(first.place).contains(&asked);
+fn shares_one_word(reading: &Reading, first: &Candidate, missing: &[&Term]) -> bool {
+    let is_foreign = |asked: Language| !first.article.read_as().contains(&asked);
     // A model reads across languages, where shared words are the exception.
     if reading.meaning.is_some() && Language::guess(&reading.text).is_some_and(is_foreign) {
         return false;
     }
-    let held = reading.subjects().filter(|term| term.strength(first.place).is_some()).count();
+    let held = reading.subjects().count() - missing.len();
     let is_word = |word: &str| word.len() > 2 && word.chars().all(char::is_alphabetic);
     let unknown =
         reading.subjects().filter(|term| term.variants.is_empty() && is_word(&term.word)).count();
     // "Reset my router" leaves half of "Reset your password" unasked.
-    let asks_half = first.heading_coverage() < HALF_A_HEADING
-        && index.articles[first.place].questions.is_empty();
+    let asks_half = first.heading_coverage() < HALF_A_HEADING && first.article.questions.is_empty();
     held == 1 && (unknown >= 2 || (unknown == 1 && asks_half))
 }
 
@@ -101,9 +102,8 @@ fn kind(text: &str, words: &[Word], at: usize) -> Kind {
 
 /// The heading has a name or a number where the query has another, which the article lacks.
 fn names_another(
-    index: &Searcher,
     reading: &Reading,
-    place: usize,
+    (languages, missing): (&[Language], &[&Term]),
     heading: &str,
     text: &str,
 ) -> bool {
@@ -115,13 +115,12 @@ fn names_another(
         asked.iter().any(spelt)
     };
     let lacks = |word: &Word, kind: Kind| {
-        reading.subjects().any(|term| term.word == word.text && term.strength(place).is_none())
+        missing.iter().any(|term| term.word == word.text)
             // A long article has any small number somewhere.
             || (kind == Kind::Number && !analysis::words(&format!("{heading} {text}")).iter().any(|one| one.text == word.text))
     };
     // "Shipping to the UK" and "ship to US" have the same word before the name.
     let neighbour = |words: &[Word], at: usize, step: isize| {
-        let languages = index.languages_of(place);
         let places =
             std::iter::successors(at.checked_add_signed(step), |at| at.checked_add_signed(step));
         let word = places

@@ -2,6 +2,7 @@
 //! and the heading of its best section.
 
 use super::analysis::{self, Word};
+use super::indexed::Indexed;
 use super::searcher::Searcher;
 use super::terms::{self, Reading};
 use crate::text::{self, Language, words};
@@ -25,25 +26,25 @@ pub struct Resemblance {
 
 /// A reading, with what is worked out once for all of its candidates.
 pub struct Asked<'a> {
-    index: &'a Searcher,
+    searcher: &'a Searcher,
     reading: &'a Reading,
     trigrams: FxHashSet<[char; 3]>,
     stems: FxHashMap<&'a [Language], Vec<Vec<String>>>,
 }
 
 impl<'a> Asked<'a> {
-    pub fn new(index: &'a Searcher, reading: &'a Reading) -> Self {
-        Self { index, reading, trigrams: trigrams(&reading.words), stems: FxHashMap::default() }
+    pub fn new(searcher: &'a Searcher, reading: &'a Reading) -> Self {
+        Self { searcher, reading, trigrams: trigrams(&reading.words), stems: FxHashMap::default() }
     }
 }
 
-pub fn resemblance(
-    asked: &mut Asked<'_>,
-    place: usize,
+pub fn resemblance<'a>(
+    asked: &mut Asked<'a>,
+    article: &'a Indexed,
     section: Option<&String>,
 ) -> io::Result<Resemblance> {
-    let (index, reading, asked_trigrams) = (asked.index, asked.reading, &asked.trigrams);
-    let (article, languages) = (&index.articles[place], index.languages_of(place));
+    let (searcher, reading, asked_trigrams) = (asked.searcher, asked.reading, &asked.trigrams);
+    let languages = article.read_as();
     let asked_stems = asked
         .stems
         .entry(languages)
@@ -72,7 +73,8 @@ pub fn resemblance(
         }
         // A summary is a sentence, which no query is expected to cover.
         if position > 0 {
-            best.coverage = best.coverage.max(coverage(index, reading, &words, &stems, languages)?);
+            best.coverage =
+                best.coverage.max(coverage(searcher, reading, &words, &stems, languages)?);
         }
     }
     best.pairs =
@@ -81,7 +83,7 @@ pub fn resemblance(
 }
 
 fn coverage(
-    index: &Searcher,
+    searcher: &Searcher,
     reading: &Reading,
     words: &[Word],
     stems: &[Vec<String>],
@@ -108,10 +110,10 @@ fn coverage(
     }
     let (mut covered, mut total) = (0.0, 0.0);
     for (word, keys, quality) in judged {
-        let holders = keys
-            .iter()
-            .try_fold(0, |most, key| index.holders(key).map(|holders| holders.max(most)))?;
-        let weight = terms::weight(index, &word.text, holders);
+        let holders = keys.iter().try_fold(0, |most, key| {
+            searcher.lexicon.holders(key).map(|own| own.families.max(most))
+        })?;
+        let weight = terms::weight(searcher, &word.text, holders);
         covered += weight * f64::from(quality);
         total += weight;
     }

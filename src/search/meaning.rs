@@ -1,11 +1,13 @@
 //! Search by meaning: a vector for each heading and each part of an article.
 
 use super::parts;
+use super::vector::Vector;
 use crate::catalog::{Approved, Article, Digest};
 use crate::neural::{Embedder, Pooling};
 use crate::text;
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -19,48 +21,12 @@ pub type Progress<'a> = &'a mut dyn FnMut(usize, usize) -> ControlFlow<()>;
 /// The hash of a text.
 pub type Key = [u8; 16];
 
-/// A unit vector in 8 bits a number.
-pub struct Vector {
-    scale: f32,
-    levels: Box<[i8]>,
-}
-
-impl Vector {
-    fn new(numbers: &[f32]) -> Self {
-        let scale =
-            numbers.iter().fold(f32::MIN_POSITIVE, |most, number| most.max(number.abs())) / 127.0;
-        Self {
-            scale,
-            levels: numbers.iter().map(|number| (number / scale).round() as i8).collect(),
-        }
-    }
-
-    /// The scale, then a byte for each number, so all the vectors of one model are equally long.
-    pub fn to_bytes(&self) -> Vec<u8> {
-        let levels = self.levels.iter().map(|level| level.cast_unsigned());
-        self.scale.to_le_bytes().into_iter().chain(levels).collect()
-    }
-
-    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let (scale, levels) = bytes.split_first_chunk()?;
-        let levels = levels.iter().map(|level| level.cast_signed()).collect();
-        Some(Self { scale: f32::from_le_bytes(*scale), levels })
-    }
-
-    fn cosine(&self, other: &Self) -> f32 {
-        let products = self
-            .levels
-            .iter()
-            .zip(&other.levels)
-            .map(|(left, right)| i32::from(i16::from(*left) * i16::from(*right)));
-        products.fold(0, i32::wrapping_add) as f32 * self.scale * other.scale
-    }
-}
-
 /// An article's vectors: those of its headings, then two for each of its parts.
+#[derive(Deserialize, Serialize)]
 pub struct Embedded {
+    #[serde(skip)]
     keys: Vec<Key>,
-    vectors: Vec<Arc<Vector>>,
+    pub(super) vectors: Vec<Arc<Vector>>,
     headings: usize,
 }
 
@@ -123,7 +89,10 @@ impl Embedded {
     pub fn nearness(&self, query: &Vector) -> Nearness {
         let mut headings: Vec<f32> =
             self.vectors.iter().map(|vector| vector.cosine(query)).collect();
-        Nearness { parts: headings.split_off(self.headings).as_chunks().0.to_vec(), headings }
+        Nearness {
+            parts: headings.split_off(self.headings.min(headings.len())).as_chunks().0.to_vec(),
+            headings,
+        }
     }
 }
 
@@ -135,12 +104,8 @@ pub struct Meanings {
 }
 
 impl Meanings {
-    pub fn new(embedder: Embedder) -> Self {
-        Self {
-            embedder: Arc::new(embedder),
-            vectors: FxHashMap::default(),
-            articles: FxHashMap::default(),
-        }
+    pub fn new(embedder: Arc<Embedder>, known: Vec<(Key, Arc<Vector>)>) -> Self {
+        Self { embedder, vectors: known.into_iter().collect(), articles: FxHashMap::default() }
     }
 
     /// Embeds what is new, for as long as `progress` lets it, and returns the number of texts.
@@ -192,10 +157,6 @@ impl Meanings {
         }
         Ok(done)
     }
-}
-
-pub fn embed_query(embedder: &Embedder, query: &str) -> Result<Vector> {
-    Ok(Vector::new(&embedder.embed(&[query])?.concat()))
 }
 
 fn key(text: &str) -> Key {

@@ -58,9 +58,17 @@ impl<'a> Spotter<'a> {
     }
 
     fn spot(&mut self, word: &str, languages: &'a [Language]) -> Option<(usize, f32)> {
+        let may_match = |word: &str| {
+            let own = |start: &[u8]| word.as_bytes().get(..start.len());
+            self.starts
+                .iter()
+                .any(|start| own(start).is_some_and(|own| own.eq_ignore_ascii_case(start)))
+        };
+        if word.is_ascii() && !may_match(word) {
+            return None;
+        }
         let word = words::lowercase(word);
-        let folded = words::fold(&word);
-        if !self.starts.iter().any(|start| folded.as_bytes().starts_with(start)) {
+        if !may_match(&words::fold(&word)) {
             return None;
         }
         let terms = &self.reading.terms;

@@ -1,46 +1,49 @@
 //! One search from end to end: read the query, score the articles, judge them, find their sections.
 
 use super::candidates::candidates;
+use super::indexed::Indexed;
 use super::scoring::{Contest, Scoring};
 use super::searcher::Searcher;
 use super::synonyms::Thesaurus;
 use super::terms::Reading;
 use super::verdict::{Scored, Verdict};
 use super::{message, overlap, sections, translations};
-use crate::catalog::{Approved, Section};
+use crate::catalog::Section;
 use crate::policy::Ranker;
 use crate::text::{self, Excerpt};
-use anyhow::Result;
+use anyhow::{Context, Result};
 use std::ops::Range;
 
-pub struct Ranking<'a> {
+pub struct Ranking {
     /// The first is the query as typed, or the gist of a message.
     pub readings: Vec<Reading>,
     /// Best first.
-    pub hits: Vec<Found<'a>>,
+    pub hits: Vec<Found>,
     pub verdict: Verdict,
     /// How the scores came about, where the ranker has fitted weights.
     pub contest: Option<Contest>,
 }
 
 /// An article that is listed, with its best section.
-pub struct Found<'a> {
+pub struct Found {
     /// With the place of the translation that earned the score, and the score as it is shown.
     pub scored: Scored,
     /// In the question's language, where there is a choice.
-    pub article: &'a Approved,
-    pub language: Option<&'a str>,
-    /// None above the first heading, where the whole article is the section.
-    pub section: Option<&'a Section>,
+    pub article: Indexed,
     /// The query's subjects that the article does not hold.
     pub missing: Vec<String>,
     section_span: Range<usize>,
     passage_span: Range<usize>,
 }
 
-impl<'a> Found<'a> {
+impl Found {
+    /// None above the first heading, where the whole article is the section.
+    pub fn section(&self) -> Option<&Section> {
+        self.article.section_at(self.passage_span.start).map(|at| &self.article.sections[at])
+    }
+
     /// A slice of the body, so it is verbatim by construction.
-    pub fn passage(&self) -> &'a str {
+    pub fn passage(&self) -> &str {
         self.article.body.get(self.passage_span.clone()).unwrap_or_default()
     }
 
@@ -63,17 +66,18 @@ impl<'a> Found<'a> {
 }
 
 /// Lists up to `limit` hits. `most` is the highest limit allowed, so that no score depends on it.
-pub fn rank<'a>(
-    index: &'a Searcher,
+pub fn rank(
+    searcher: &Searcher,
     thesaurus: &Thesaurus,
     query: &str,
     (limit, most): (usize, usize),
     scoring: &Scoring,
-) -> Result<Ranking<'a>> {
+) -> Result<Ranking> {
     let read = |text: String| -> Result<Reading> {
-        let mut reading = Reading::new(index, &text)?;
+        let mut reading = Reading::new(searcher, &text)?;
         if scoring.ranker == Ranker::Hybrid {
-            reading.meaning = index.embed(&text)?;
+            reading.meaning =
+                searcher.neighbours.as_ref().context("no model is loaded")?.embed(&text)?;
         }
         Ok(reading)
     };
@@ -82,44 +86,57 @@ pub fn rank<'a>(
     let (scores, contest) = match scoring.ranker {
         Ranker::Bm25 | Ranker::Hybrid => {
             let model = &scoring.model;
-            let contest = model.contest(index, &readings, &candidates(index, &readings, most)?);
+            let contest =
+                model.contest(searcher, &readings, &candidates(searcher, &readings, most)?)?;
             (contest.iter().flat_map(|contest| model.scores(contest)).collect(), contest)
         }
-        Ranker::Overlap => (overlap::overlap(index, query), None),
+        Ranker::Overlap => (overlap::overlap(searcher, query)?, None),
     };
     let (listed, verdict) = scoring.thresholds.judge(scores, limit);
-    let hits = listed.into_iter().map(|hit| found(index, &readings, hit)).collect::<Result<_>>()?;
+    let met = |hit: &Scored| {
+        let mut candidates =
+            contest.iter().flat_map(|contest| &contest.order).map(|(one, _)| &one.article);
+        candidates
+            .find(|one| one.place == hit.place)
+            .cloned()
+            .map_or_else(|| searcher.article(hit.place), Ok)
+    };
+    let hits = listed
+        .into_iter()
+        .map(|hit| found(searcher, &readings, hit, met(&hit)?))
+        .collect::<Result<_>>()?;
     Ok(Ranking { readings, hits, verdict, contest })
 }
 
-fn found<'a>(index: &'a Searcher, readings: &[Reading], scored: Scored) -> Result<Found<'a>> {
+fn found(
+    searcher: &Searcher,
+    readings: &[Reading],
+    scored: Scored,
+    mut article: Indexed,
+) -> Result<Found> {
     let (typed, reading) = (&readings[0], &readings[scored.reading]);
-    let best_part = |place: usize| -> Result<Range<usize>> {
-        let known = scored.part.filter(|_| place == scored.place);
-        let part = match known {
-            Some(part) => part,
-            None => sections::best_parts(index, reading, &[place])?[0].number,
-        };
-        Ok(sections::span(index, place, part))
+    let best_part = |article: &Indexed| -> Result<Range<usize>> {
+        let best = sections::best_parts(searcher, reading, std::slice::from_ref(article))?;
+        Ok(article.span(best[0].0.number))
     };
-    let place = translations::preferred(index, typed, scored.place);
-    let (article, mut part) = (&index.articles[place], best_part(scored.place)?);
-    if place != scored.place {
-        let same = translations::same_section(index, (scored.place, part.start), place);
-        part = same.map_or_else(|| best_part(place), Ok)?;
+    let mut part =
+        scored.part.map_or_else(|| best_part(&article), |part| Ok(article.span(part)))?;
+    if let Some(other) = translations::preferred(searcher, typed, &article)? {
+        let same = translations::same_section(&article, part.start, &other);
+        (part, article) = (same.map_or_else(|| best_part(&other), Ok)?, other);
     }
-    let section = article.section_at(part.start);
+    let mut lacked = match scored.complete && scored.part.is_some() && article.place == scored.place
+    {
+        true => Vec::new(),
+        false => reading.missing_from(searcher, article.place)?,
+    };
     // A synonym that stood in for a word is no word of the query.
-    let lacked = reading.subjects().filter(|term| {
-        term.strength(place).is_none() && typed.words.iter().any(|word| word.text == term.word)
-    });
+    lacked.retain(|term| typed.words.iter().any(|word| word.text == term.word));
     Ok(Found {
         scored,
+        missing: lacked.iter().map(|term| term.word.clone()).collect(),
+        section_span: article.whole_span(article.section_at(part.start)),
+        passage_span: sections::passage(&article, part),
         article,
-        language: index.language(place),
-        section: section.map(|at| &article.sections[at]),
-        missing: lacked.map(|term| term.word.clone()).collect(),
-        section_span: article.whole_span(section),
-        passage_span: sections::passage(article, part),
     })
 }

@@ -8,6 +8,7 @@ use super::terms::Reading;
 use super::verdict::{Scored, Thresholds};
 use crate::neural::Pooling;
 use crate::policy::{Policy, Ranker};
+use std::io;
 
 /// The names of [`Contest::signals`].
 pub const SIGNALS: [&str; 5] = ["evidence", "lead", "nearness", "sections", "base"];
@@ -17,6 +18,10 @@ const NAMED_SCORE: f64 = 0.9;
 const DOUBTED_SCORE: f64 = 0.3;
 /// How fast the scores of later hits fall with their merit.
 const FALL: f64 = 0.5;
+/// Counted from 0. In a large catalogue many titles hold one word of a query, and they would crowd
+/// out the article that holds every word and has the most evidence. The first two hits, which
+/// make the verdict, never move.
+const LAST_PLACE_OF_THE_COMPLETE: usize = 2;
 
 /// How hits are scored and judged.
 #[derive(Clone, Copy)]
@@ -100,10 +105,10 @@ pub struct Contest {
 impl Model {
     pub fn contest(
         &self,
-        index: &Searcher,
+        searcher: &Searcher,
         readings: &[Reading],
         candidates: &[Candidate],
-    ) -> Option<Contest> {
+    ) -> io::Result<Option<Contest>> {
         let mut order: Vec<_> =
             candidates.iter().map(|one| (one.clone(), dot(&self.merit, &one.features))).collect();
         order.sort_by(|(left, left_merit), (right, right_merit)| {
@@ -111,15 +116,15 @@ impl Model {
                 .named
                 .cmp(&left.named)
                 .then(right_merit.total_cmp(left_merit))
-                .then(left.place.cmp(&right.place))
+                .then(left.article.place.cmp(&right.article.place))
         });
         // Several readings can find one article, in several translations: its best one counts.
         let mut seen = rustc_hash::FxHashSet::default();
-        order.retain(|(candidate, _)| seen.insert(index.family(candidate.place)));
-        let (first, merit) = order.first()?;
-        let differs = |other: &Candidate| {
-            !are_copies(&index.articles[first.place], &index.articles[other.place])
-        };
+        order.retain(|(candidate, _)| {
+            seen.insert(searcher.statistics.family(candidate.article.place))
+        });
+        let Some((first, merit)) = order.first() else { return Ok(None) };
+        let differs = |other: &Candidate| !are_copies(&first.article, &other.article);
         let rival = (1..order.len()).find(|at| differs(&order[*at].0));
         let lead = merit - rival.map_or(0.0, |rival| order[rival].1);
         let signals = [
@@ -127,11 +132,16 @@ impl Model {
             lead.max(0.0).ln_1p(),
             first.nearness.unwrap_or(0.0),
             // Among long pages the usual article is nearer, so the same margin says more.
-            f64::from(first.nearness.is_some() && !index.articles[first.place].sections.is_empty()),
+            f64::from(first.nearness.is_some() && !first.article.sections.is_empty()),
             1.0,
         ];
-        let doubt = doubt(index, &readings[first.reading], first).filter(|_| !first.named);
-        Some(Contest { order, rival, signals, doubt })
+        let reading = &readings[first.reading];
+        let missing = match first.complete {
+            true => Vec::new(),
+            false => reading.missing_from(searcher, first.article.place)?,
+        };
+        let doubt = doubt(reading, first, &missing).filter(|_| !first.named);
+        Ok(Some(Contest { order, rival, signals, doubt }))
     }
 
     /// Best first.
@@ -147,9 +157,9 @@ impl Model {
             // A named article wins whatever its merit, so the others must fall clear of it.
             let gap = (first_merit - merit).max(0.0)
                 + if candidate.named == first.named { 0.0 } else { 4.0 };
-            let Candidate { place, part, reading, complete, .. } = *candidate;
+            let Candidate { ref article, part, reading, complete, .. } = *candidate;
             Scored {
-                place,
+                place: article.place,
                 part: Some(part),
                 reading,
                 complete,
@@ -158,6 +168,16 @@ impl Model {
         };
         let mut scores: Vec<Scored> = contest.order.iter().map(scored).collect();
         scores.sort_by(Scored::order);
+        let evidence = |at: usize| {
+            let is_own = |(one, _): &&(Candidate, f64)| one.article.place == scores[at].place;
+            contest.order.iter().find(is_own).map(|(one, _)| one.evidence())
+        };
+        if let Some(at @ LAST_PLACE_OF_THE_COMPLETE..) = scores.iter().position(|hit| hit.complete)
+            && (0..at).all(|above| evidence(above) < evidence(at))
+        {
+            scores[at].score = scores[LAST_PLACE_OF_THE_COMPLETE].score;
+            scores[LAST_PLACE_OF_THE_COMPLETE..=at].rotate_right(1);
+        }
         scores
     }
 }

@@ -1,9 +1,10 @@
 //! Which part of an article matches a query best, and the passage that shows it.
 
-use super::meaning::Spread;
+use super::indexed::Indexed;
+use super::inverted::{BODY, FIELD_NAMES, HEADING, PATH};
+use super::meaning::{Nearness, Spread};
 use super::parts::PART_BYTES;
 use super::searcher::Searcher;
-use super::segment::{BODY, HEADING, PATH};
 use super::terms::Reading;
 use crate::catalog::Article;
 use crate::text;
@@ -36,44 +37,46 @@ struct Counts {
     parts: Vec<f32>,
 }
 
-/// The best part of each of `places`, which are all different.
+/// The best part of each of `articles`, which are all different, and with a model its nearness.
 pub fn best_parts(
-    index: &Searcher,
+    searcher: &Searcher,
     reading: &Reading,
-    places: &[usize],
-) -> io::Result<Vec<BestPart>> {
-    let best = |(mut parts, place): (Vec<BestPart>, &usize)| {
-        let cosines = reading.nearness(index, *place).map(|near| near.parts).unwrap_or_default();
+    articles: &[Indexed],
+) -> io::Result<Vec<(BestPart, Option<Nearness>)>> {
+    let best = |(mut parts, article): (Vec<BestPart>, &Indexed)| {
+        let nearness = reading.nearness(searcher, article.place)?;
+        let cosines = nearness.iter().flat_map(|near| &near.parts).copied();
         for (part, [heading, text]) in parts.iter_mut().zip(cosines) {
             let cosine =
                 HEADING_SHARE * f64::from(heading) + (1.0 - HEADING_SHARE) * f64::from(text);
-            part.appeal += Spread::of(index.pooling()).worth * reading.scale().max(1.0) * cosine;
+            part.appeal += Spread::of(searcher.pooling()).worth * reading.scale().max(1.0) * cosine;
         }
         let first_of_equals = parts.into_iter().rev();
-        first_of_equals
-            .max_by(|left, right| left.appeal.total_cmp(&right.appeal))
-            .unwrap_or_default()
+        let best = first_of_equals.max_by(|left, right| left.appeal.total_cmp(&right.appeal));
+        Ok((best.unwrap_or_default(), nearness))
     };
-    Ok(by_words(index, reading, places)?.into_iter().zip(places).map(best).collect())
+    by_words(searcher, reading, articles)?.into_iter().zip(articles).map(best).collect()
 }
 
-/// Every part of each of `places`, scored by its words.
+/// Every part of each of `wanted`, scored by its words.
 fn by_words(
-    index: &Searcher,
+    searcher: &Searcher,
     reading: &Reading,
-    places: &[usize],
+    wanted: &[Indexed],
 ) -> io::Result<Vec<Vec<BestPart>>> {
-    let blank = |place: &usize| {
-        let numbers = 0..index.parts_of(*place).len();
+    let blank = |article: &Indexed| {
+        let numbers = 0..article.entry.parts.len();
         numbers.map(|number| BestPart { number, ..BestPart::default() }).collect::<Vec<_>>()
     };
-    let mut articles: Vec<Vec<BestPart>> = places.iter().map(blank).collect();
+    let mut articles: Vec<Vec<BestPart>> = wanted.iter().map(blank).collect();
     for term in reading.terms.iter().filter(|term| !term.variants.is_empty()) {
         // For each part, the term's strength with the article's headings and without them.
         let mut strengths: Vec<_> =
             articles.iter().map(|parts| vec![[0.0_f32; 2]; parts.len()]).collect();
         for (key, quality) in &term.variants {
-            for (counts, strengths) in counts(index, key, places)?.into_iter().zip(&mut strengths) {
+            for (counts, strengths) in
+                counts(searcher, key, wanted)?.into_iter().zip(&mut strengths)
+            {
                 let Some(Counts { headings, parts }) = counts else { continue };
                 for (count, best) in parts.into_iter().zip(strengths) {
                     let strength = |count: f32| quality * count / (count + HALF_SATURATION);
@@ -95,29 +98,32 @@ fn by_words(
     Ok(articles)
 }
 
-fn counts(index: &Searcher, key: &str, places: &[usize]) -> io::Result<Vec<Option<Counts>>> {
-    let mut found = vec![None; places.len()];
-    index.part_postings(key, places, |which, part, field, count| {
-        let (parts, count) = (index.parts_of(places[which]), count as f32);
-        let counts = found[which]
-            .get_or_insert_with(|| Counts { headings: 0.0, parts: vec![0.0; parts.len()] });
-        let length = parts[part].length as f32 / index.mean_part_length;
-        match field {
-            BODY => {
-                counts.parts[part] += count / (1.0 - LENGTH_DISCOUNT + LENGTH_DISCOUNT * length)
+fn counts(searcher: &Searcher, key: &str, articles: &[Indexed]) -> io::Result<Vec<Option<Counts>>> {
+    let (mut found, statistics) = (vec![None; articles.len()], &searcher.statistics);
+    let places = Vec::from_iter(articles.iter().map(|article| article.place));
+    searcher.lexicon.visit_parts(
+        key,
+        &places,
+        FIELD_NAMES.len(),
+        |which, part, field, count| {
+            let (parts, count) = (&articles[which].entry.parts, count as f32);
+            let counts = found[which]
+                .get_or_insert_with(|| Counts { headings: 0.0, parts: vec![0.0; parts.len()] });
+            let length = parts[part].length as f32 / statistics.mean_part_length;
+            match field {
+                BODY => {
+                    counts.parts[part] += count / (1.0 - LENGTH_DISCOUNT + LENGTH_DISCOUNT * length)
+                }
+                HEADING => counts.parts[part] += count * HEADING_WEIGHT,
+                PATH => counts.parts[part] += count * PATH_WEIGHT,
+                _ => {
+                    counts.headings +=
+                        count * ARTICLE_WEIGHT * statistics.worth[places[which]][field]
+                }
             }
-            HEADING => counts.parts[part] += count * HEADING_WEIGHT,
-            PATH => counts.parts[part] += count * PATH_WEIGHT,
-            _ => counts.headings += count * ARTICLE_WEIGHT * index.worth(places[which])[field],
-        }
-    })?;
+        },
+    )?;
     Ok(found)
-}
-
-/// Where a part is in its article's body.
-pub fn span(index: &Searcher, place: usize, part: usize) -> Range<usize> {
-    let span = &index.parts_of(place)[part].span;
-    span.start as usize..span.end as usize
 }
 
 /// A part, with as many of the sentences after it as fit and are in its section.

@@ -1,53 +1,41 @@
-//! A tantivy index over the parts of a fixed list of articles. It holds counts, and no scores.
+//! Indexes the parts of a fixed list of articles with tantivy. It stores counts, and no scores.
 
 use super::analysis::{self, Word};
-use super::parts;
+use super::inverted::{ARTICLE_FIELDS, BODY, FIELD_NAMES, HEADING, Inverted, PATH};
+use super::{names, parts};
 use crate::catalog::{Article, Digest};
 use crate::text::{self, Language, words};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use std::io;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
+use tantivy::TantivyDocument;
 use tantivy::directory::{Directory, OwnedBytes, RamDirectory};
-use tantivy::postings::Postings;
-use tantivy::schema::{Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
-use tantivy::{DocSet, InvertedIndexReader, SegmentReader, TantivyDocument};
-use tantivy_fst::Automaton;
-
-/// What an article is counted in: its title, its tags and example phrasings, its summary, and its
-/// body with its extra fields. The first three go with its first part.
-pub const ARTICLE_FIELDS: usize = 4;
-pub const BODY: usize = 3;
-/// Each part also has its section's heading, and the headings above that one.
-pub const HEADING: usize = 4;
-pub const PATH: usize = 5;
-const FIELD_NAMES: [&str; 6] = ["title", "phrasings", "summary", "body", "heading", "path"];
-const ENTRIES_FILE: &str = "entries";
+use tantivy::schema::{IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
 
 pub struct Segment {
-    pub entries: Vec<Entry>,
-    /// One for each of tantivy's documents, article after article.
-    pub parts: Vec<Part>,
-    /// The entry of each part.
-    owners: Vec<u32>,
-    fields: Vec<Arc<InvertedIndexReader>>,
-    /// The files, for the stored index.
+    /// One for each article.
+    pub entries: Vec<Arc<Entry>>,
+    pub inverted: Arc<Inverted>,
+    /// tantivy's files, for the stored index.
     directory: RamDirectory,
-    names: Vec<PathBuf>,
 }
 
 #[derive(Deserialize, Serialize)]
 pub struct Entry {
     pub digest: Digest,
+    /// The hash of its title.
+    pub title: u64,
     pub language: Option<Language>,
     /// The words in each field, grammar aside.
     pub lengths: [u32; ARTICLE_FIELDS],
+    /// The number of its first part in the segment. The others follow.
+    pub first_part: u32,
     /// Never empty.
-    pub parts: Range<u32>,
+    pub parts: Box<[Part]>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -89,24 +77,17 @@ impl Segment {
             .schema(schema.build())
             .single_segment_index_writer(directory.clone(), 1 << 22)?;
         let mut known_keys: FxHashMap<Option<Language>, KnownKeys> = FxHashMap::default();
-        let (mut entries, mut parts) = (Vec::with_capacity(articles.len()), Vec::new());
+        let (mut entries, mut part_count) = (Vec::with_capacity(articles.len()), 0);
         for article in articles {
             let phrasings = [&article.tags[..], &article.questions].concat().join("\n");
             let language = language_of(article, &phrasings, default_language);
-            let first = u32::try_from(parts.len())?;
-            let mut entry = Entry {
-                digest: article.digest,
-                language,
-                lengths: [0; ARTICLE_FIELDS],
-                parts: first..first,
-            };
+            let (mut lengths, mut parts) = ([0; ARTICLE_FIELDS], Vec::new());
             let known = known_keys.entry(language).or_default();
             let mut document = TantivyDocument::new();
-            document.add_text(fields[0], analysis::title_key(&article.title));
             let mut add = |document: &mut TantivyDocument, field: usize, text: &str| {
                 let (keys, length) = known.keys(&analysis::words(text), read_as(&language));
                 document.add_text(fields[field], keys);
-                entry.lengths.get_mut(field).into_iter().for_each(|sum| *sum += length);
+                lengths.get_mut(field).into_iter().for_each(|sum| *sum += length);
                 length
             };
             let texts = [&article.title, &phrasings, &article.summary, &article.extra_text()];
@@ -124,120 +105,53 @@ impl Segment {
                     length,
                 });
             }
-            entry.parts.end = parts.len().try_into()?;
-            entries.push(entry);
+            let first_part = u32::try_from(part_count)?;
+            part_count += parts.len();
+            entries.push(Arc::new(Entry {
+                digest: article.digest,
+                title: names::of_title(&article.title),
+                language,
+                lengths,
+                first_part,
+                parts: parts.into(),
+            }));
         }
         writer.finalize()?;
-        Self::open(directory, (entries, parts))
+        Self::open(directory, entries)
     }
 
-    /// Named byte strings for the stored index: the entries, then tantivy's files as they are.
+    /// tantivy's files as they are, by name.
     pub fn files(&self) -> Result<Vec<(String, OwnedBytes)>> {
-        let entries = OwnedBytes::new(postcard::to_allocvec(&(&self.entries, &self.parts))?);
-        let mut files = vec![(ENTRIES_FILE.to_owned(), entries)];
-        for name in &self.names {
-            files.push((name.display().to_string(), self.directory.open_read(name)?.read_bytes()?));
-        }
-        Ok(files)
+        let index = tantivy::Index::open(self.directory.clone())?;
+        let mut names = Vec::from_iter(index.directory().list_managed_files());
+        names.sort();
+        let file = |name: &Path| {
+            Ok((name.display().to_string(), self.directory.open_read(name)?.read_bytes()?))
+        };
+        names.iter().map(|name| file(name)).collect()
     }
 
     /// Takes the files one at a time, so that only one is ever held twice.
-    pub fn from_files<'a>(files: impl Iterator<Item = Result<(&'a str, Vec<u8>)>>) -> Result<Self> {
-        let (mut entries, directory) = (None, RamDirectory::create());
+    pub fn from_files<'a>(
+        files: impl Iterator<Item = Result<(&'a str, Vec<u8>)>>,
+        entries: Vec<Arc<Entry>>,
+    ) -> Result<Self> {
+        let directory = RamDirectory::create();
         for file in files {
-            match file? {
-                (ENTRIES_FILE, bytes) => entries = Some(postcard::from_bytes(&bytes)?),
-                (name, bytes) => directory.atomic_write(Path::new(name), &bytes)?,
-            }
+            let (name, bytes) = file?;
+            directory.atomic_write(Path::new(name), &bytes)?;
         }
-        Self::open(directory, entries.context("a segment has no entries")?)
+        Self::open(directory, entries)
     }
 
-    fn open(directory: RamDirectory, (entries, parts): (Vec<Entry>, Vec<Part>)) -> Result<Self> {
-        let mut owners = Vec::with_capacity(parts.len());
-        for (number, Entry { parts: own, .. }) in (0..).zip(&entries) {
-            let follows = own.start as usize == owners.len() && !own.is_empty();
-            ensure!(follows && own.end as usize <= parts.len(), "its parts are out of order");
-            owners.resize(own.end as usize, number);
-        }
-        let index = tantivy::Index::open(directory.clone())?;
-        let segments = index.searchable_segments()?;
-        let segment = segments.first().context("the index is empty")?;
-        let reader = SegmentReader::open(segment)?;
-        let fields = (0..FIELD_NAMES.len() as u32)
-            .map(|field| reader.inverted_index(Field::from_field_id(field)));
-        let mut names = Vec::from_iter(index.directory().list_managed_files());
-        names.sort();
-        Ok(Self {
-            entries,
-            parts,
-            owners,
-            fields: fields.collect::<Result<_, _>>()?,
-            directory,
-            names,
-        })
-    }
-
-    pub fn parts_of(&self, entry: &Entry) -> &[Part] {
-        &self.parts[entry.parts.start as usize..entry.parts.end as usize]
-    }
-
-    /// Visits each entry and field that has `key`, with the count there, once for each part.
-    pub fn postings(&self, key: &str, mut visit: impl FnMut(usize, usize, u32)) -> io::Result<()> {
-        for (field, reader) in self.fields[..ARTICLE_FIELDS].iter().enumerate() {
-            let Some(term) = reader.terms().get(key)? else { continue };
-            let mut block =
-                reader.read_block_postings_from_terminfo(&term, IndexRecordOption::WithFreqs)?;
-            while !block.docs().is_empty() {
-                for (part, count) in block.docs().iter().zip(block.freqs()) {
-                    if let Some(entry) = self.owners.get(*part as usize) {
-                        visit(*entry as usize, field, *count);
-                    }
-                }
-                block.advance();
-            }
-        }
-        Ok(())
-    }
-
-    /// Visits the parts of a few entries that have `key`: which of `wanted` it is, the part's
-    /// number in it, the field and the count. `wanted` is in the segment's order.
-    pub fn part_postings(
-        &self,
-        key: &str,
-        wanted: &[&Entry],
-        mut visit: impl FnMut(usize, usize, usize, u32),
-    ) -> io::Result<()> {
-        for (field, reader) in self.fields.iter().enumerate() {
-            let Some(term) = reader.terms().get(key)? else { continue };
-            let mut found =
-                reader.read_postings_from_terminfo(&term, IndexRecordOption::WithFreqs)?;
-            for (which, Entry { parts, .. }) in wanted.iter().enumerate() {
-                if found.doc() < parts.start {
-                    found.seek(parts.start);
-                }
-                while found.doc() < parts.end {
-                    visit(which, (found.doc() - parts.start) as usize, field, found.term_freq());
-                    found.advance();
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Adds the keys that start with `start` and that `filter` accepts.
-    pub fn keys<A>(&self, start: &str, filter: &A, found: &mut Vec<String>) -> io::Result<()>
-    where
-        A: Automaton<State: Clone>,
-    {
-        for reader in &self.fields[..ARTICLE_FIELDS] {
-            let end = format!("{start}{}", char::MAX);
-            let mut keys = reader.terms().search(filter).ge(start).lt(end).into_stream()?;
-            while keys.advance() {
-                found.push(String::from_utf8_lossy(keys.key()).into_owned());
-            }
-        }
-        Ok(())
+    fn open(directory: RamDirectory, entries: Vec<Arc<Entry>>) -> Result<Self> {
+        let inverted = Arc::new(Inverted::open(directory.clone())?);
+        let end = entries.iter().try_fold(0, |next, entry| {
+            let follows = entry.first_part as usize == next && !entry.parts.is_empty();
+            follows.then_some(next + entry.parts.len())
+        });
+        ensure!(end == Some(inverted.part_count), "its parts are out of order");
+        Ok(Self { entries, inverted, directory })
     }
 }
 

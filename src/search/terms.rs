@@ -1,8 +1,11 @@
 //! A query as terms: each word, the spellings that stand for it, and where they occur.
 
 use super::analysis::{self, Word};
-use super::meaning::{Nearness, Vector};
-use super::searcher::{Postings, Searcher, merged};
+use super::lexicon::Holders;
+use super::meaning::Nearness;
+use super::postings::{self, Postings};
+use super::searcher::Searcher;
+use super::vector::Vector;
 use crate::text::{Language, Role, words};
 use levenshtein_automata::{DFA, Distance, LevenshteinAutomatonBuilder, SINK_STATE};
 use std::io;
@@ -37,14 +40,40 @@ pub struct Term {
     pub weight: f64,
     /// The keys of the index that stand for the word, and what each is worth.
     pub variants: Vec<(String, f32)>,
-    /// From 0 to 1: how strongly each article holds the word.
-    pub(super) matches: Postings,
+    /// From 0 to 1: how strongly each article holds the word, by all the variants but the unread.
+    read: Postings,
+    /// Those of the variants that so many articles hold that they are read only on demand.
+    unread: Vec<(String, f32)>,
 }
 
 impl Term {
-    pub fn strength(&self, place: usize) -> Option<f32> {
-        let found = self.matches.binary_search_by_key(&place, |(place, _)| *place as usize);
-        found.ok().map(|found| self.matches[found].1)
+    /// From 0 to 1: how strongly each article holds the word, or each of `places` alone.
+    pub(super) fn strengths(
+        &self,
+        searcher: &Searcher,
+        places: Option<&[usize]>,
+    ) -> io::Result<Postings> {
+        let own = |place: &usize| Some((*place as u32, postings::find(&self.read, *place)?));
+        let mut all = places
+            .map_or_else(|| self.read.clone(), |places| places.iter().filter_map(own).collect());
+        for (key, quality) in &self.unread {
+            let frequencies = match places {
+                Some(places) => searcher.lexicon.frequencies_among(key, places)?,
+                None => searcher.lexicon.frequencies(key)?,
+            };
+            all = postings::joined(all, saturated(frequencies, *quality), f32::max);
+        }
+        Ok(all)
+    }
+
+    /// No article gets more than this from the word.
+    pub(super) fn most(&self) -> f32 {
+        self.weight as f32 * self.variants.iter().map(|(_, quality)| *quality).fold(0.0, f32::max)
+    }
+
+    pub fn is_in(&self, searcher: &Searcher, place: usize) -> io::Result<bool> {
+        let is_known = postings::find(&self.read, place).is_some();
+        Ok(is_known || !self.strengths(searcher, Some(&[place]))?.is_empty())
     }
 
     /// The word, with the spellings that stood in for it if no article has it as typed.
@@ -63,16 +92,20 @@ impl Term {
     }
 }
 
-pub(super) fn weight(index: &Searcher, word: &str, holders: usize) -> f64 {
-    index.rarity(holders)
-        * if analysis::is_filler(word, &index.languages) { FILLER_WEIGHT } else { 1.0 }
+pub(super) fn weight(searcher: &Searcher, word: &str, holders: usize) -> f64 {
+    searcher.statistics.rarity(holders)
+        * if analysis::is_filler(word, &searcher.statistics.languages) {
+            FILLER_WEIGHT
+        } else {
+            1.0
+        }
 }
 
 /// "maxRetryCount" is one word where an article has it so, and three where none does.
-fn known_words(index: &Searcher, text: &str) -> io::Result<Vec<Word>> {
+fn known_words(searcher: &Searcher, text: &str) -> io::Result<Vec<Word>> {
     let mut words = Vec::new();
     for word in analysis::words(text) {
-        match word.pieces.len() > 1 && exact(index, std::slice::from_ref(&word), 0)?.is_empty() {
+        match word.pieces.len() > 1 && exact(searcher, std::slice::from_ref(&word), 0)?.is_empty() {
             true => words.extend(word.taken_apart()),
             false => words.push(word),
         }
@@ -96,38 +129,55 @@ impl Reading {
         self.weight().sqrt()
     }
 
-    pub(super) fn nearness(&self, index: &Searcher, place: usize) -> Option<Nearness> {
-        Some(index.embedded.get(place)?.nearness(self.meaning.as_ref()?))
+    /// The subjects that the article at `place` does not hold.
+    pub(super) fn missing_from(&self, searcher: &Searcher, place: usize) -> io::Result<Vec<&Term>> {
+        let mut missing = Vec::new();
+        for term in self.subjects() {
+            missing.extend((!term.is_in(searcher, place)?).then_some(term));
+        }
+        Ok(missing)
     }
 
-    pub fn new(index: &Searcher, text: &str) -> io::Result<Self> {
-        let words = known_words(index, text)?;
+    pub(super) fn nearness(
+        &self,
+        searcher: &Searcher,
+        place: usize,
+    ) -> io::Result<Option<Nearness>> {
+        let both = searcher.neighbours.as_ref().zip(self.meaning.as_ref());
+        both.map(|(known, query)| Ok(known.embedded.get(place)?.nearness(query))).transpose()
+    }
+
+    pub fn new(searcher: &Searcher, text: &str) -> io::Result<Self> {
+        let words = known_words(searcher, text)?;
         let guess = Language::guess(text);
-        let asked_in = guess.filter(|guess| index.languages.contains(guess));
+        let asked_in = guess.filter(|guess| searcher.statistics.languages.contains(guess));
         let (mut terms, mut seen, mut corrections) = (Vec::new(), Vec::new(), 0);
         for (at, word) in words.iter().enumerate() {
-            let stems = analysis::stems(&word.text, &index.languages);
+            let stems = analysis::stems(&word.text, &searcher.statistics.languages);
             let grammar_in = |language: &Language| language.role(&word.text) == Role::Grammar;
             // In a mixed catalogue, "car" and "son" are grammar only in a French question.
-            let grammar =
-                asked_in.as_ref().map_or(index.languages.iter().all(grammar_in), grammar_in);
+            let grammar = asked_in
+                .as_ref()
+                .map_or(searcher.statistics.languages.iter().all(grammar_in), grammar_in);
             if grammar || stems.iter().any(|stem| seen.contains(stem)) {
                 continue;
             }
-            let mut variants = exact(index, &words, at)?;
-            if variants.is_empty() && index.languages.iter().chain(&guess).any(grammar_in) {
+            let mut variants = exact(searcher, &words, at)?;
+            if variants.is_empty()
+                && searcher.statistics.languages.iter().chain(&guess).any(grammar_in)
+            {
                 continue;
             }
             if word.text.chars().all(char::is_alphabetic)
-                && !analysis::is_filler(&word.text, &index.languages)
+                && !analysis::is_filler(&word.text, &searcher.statistics.languages)
             {
                 let misspelt = word.text.chars().count() >= 4
                     && corrections < MAX_CORRECTIONS
                     && variants.iter().all(|variant| variant.quality < 1.0);
                 corrections += usize::from(misspelt);
-                variants.extend(inexact(index, &stems, misspelt, &variants)?);
+                variants.extend(inexact(searcher, &stems, misspelt, &variants)?);
             }
-            terms.push(term(index, &word.text, variants));
+            terms.push(term(searcher, &word.text, variants));
             seen.extend(stems);
         }
         Ok(Self { text: text.to_owned(), words, terms, meaning: None })
@@ -137,22 +187,27 @@ impl Reading {
 struct Variant {
     key: String,
     quality: f32,
-    frequencies: Postings,
+    holders: Holders,
+    frequencies: Option<Postings>,
 }
 
 /// Those of `keys` that some article holds.
-fn held(index: &Searcher, keys: Vec<(String, f32)>) -> impl Iterator<Item = io::Result<Variant>> {
+fn held(
+    searcher: &Searcher,
+    keys: Vec<(String, f32)>,
+) -> impl Iterator<Item = io::Result<Variant>> {
     let variant = |(key, quality): (String, f32)| {
-        Ok(Variant { frequencies: index.frequencies(&key)?, key, quality })
+        let (holders, frequencies) = searcher.lexicon.look_up(&key)?;
+        Ok(Variant { key, quality, holders, frequencies })
     };
     keys.into_iter()
         .map(variant)
-        .filter(|found| !found.as_ref().is_ok_and(|found: &Variant| found.frequencies.is_empty()))
+        .filter(|found| !found.as_ref().is_ok_and(|found: &Variant| found.holders.articles == 0))
 }
 
 /// The word's stems, and those of its compounds, even if typed apart as in "pass word".
-fn exact(index: &Searcher, words: &[Word], at: usize) -> io::Result<Vec<Variant>> {
-    let (word, languages) = (&words[at], &index.languages);
+fn exact(searcher: &Searcher, words: &[Word], at: usize) -> io::Result<Vec<Variant>> {
+    let (word, languages) = (&words[at], &searcher.statistics.languages);
     let pairs = words[at.saturating_sub(1)..words.len().min(at + 2)].windows(2);
     let apart = pairs
         .filter(|pair| !analysis::is_grammar(&pair[0].text, languages) && pair[1].text.len() > 1);
@@ -174,12 +229,12 @@ fn exact(index: &Searcher, words: &[Word], at: usize) -> io::Result<Vec<Variant>
             }
         }
     }
-    held(index, keys).collect()
+    held(searcher, keys).collect()
 }
 
 /// Keys a typo away, where the word itself is unknown, and keys of the same family.
 fn inexact(
-    index: &Searcher,
+    searcher: &Searcher,
     stems: &[String],
     misspelt: bool,
     exact: &[Variant],
@@ -191,7 +246,7 @@ fn inexact(
         if misspelt {
             // A short word is one letter away from too many others: it may only have lost one.
             let plausible = |key: &String| length >= 5 || key.chars().count() > length;
-            let near = index.keys(&start(1), &Typos::of(stem, length))?;
+            let near = searcher.lexicon.keys(&start(1), &Typos::of(stem, length))?;
             keys.extend(near.into_iter().filter(plausible).map(|key| (key, TYPO)));
         }
         if length >= 5 {
@@ -201,7 +256,8 @@ fn inexact(
                 10 * shared >= 7 * length.min(key.chars().count())
             };
             keys.extend(
-                index
+                searcher
+                    .lexicon
                     .keys(&start(5), &AlwaysMatch)?
                     .into_iter()
                     .filter(related)
@@ -214,38 +270,47 @@ fn inexact(
     keys.retain(|(key, _)| exact.iter().all(|variant| variant.key != *key));
     keys.sort_by(|left, right| right.1.total_cmp(&left.1));
     let mut variants =
-        held(index, keys).take(4 * MAX_INEXACT_VARIANTS).collect::<io::Result<Vec<_>>>()?;
+        held(searcher, keys).take(4 * MAX_INEXACT_VARIANTS).collect::<io::Result<Vec<_>>>()?;
     variants.sort_by(|left, right| {
         right
             .quality
             .total_cmp(&left.quality)
-            .then(right.frequencies.len().cmp(&left.frequencies.len()))
+            .then(right.holders.articles.cmp(&left.holders.articles))
     });
     variants.truncate(MAX_INEXACT_VARIANTS);
     Ok(variants)
 }
 
-fn term(index: &Searcher, word: &str, variants: Vec<Variant>) -> Term {
+fn term(searcher: &Searcher, word: &str, variants: Vec<Variant>) -> Term {
     let best = variants.iter().map(|variant| variant.quality).fold(0.0, f32::max);
     let holders = variants
         .iter()
         .filter(|variant| variant.quality == best)
-        .map(|variant| index.distinct(&variant.frequencies));
-    let mut matches = Vec::new();
-    for Variant { quality, frequencies, .. } in &variants {
-        matches.extend(
-            frequencies
-                .iter()
-                .map(|(place, count)| (*place, quality * count / (count + HALF_SATURATION))),
-        );
-    }
-    Term {
+        .map(|variant| variant.holders.families);
+    let mut term = Term {
         word: word.to_owned(),
-        is_filler: analysis::is_filler(word, &index.languages),
-        weight: weight(index, word, holders.max().unwrap_or(0)),
-        variants: variants.into_iter().map(|variant| (variant.key, variant.quality)).collect(),
-        matches: merged(matches, f32::max),
+        is_filler: analysis::is_filler(word, &searcher.statistics.languages),
+        weight: weight(searcher, word, holders.max().unwrap_or(0)),
+        variants: Vec::new(),
+        read: Postings::new(),
+        unread: Vec::new(),
+    };
+    // The rarest come last, and short lists are the cheapest to join first.
+    for Variant { key, quality, frequencies, .. } in variants.into_iter().rev() {
+        match frequencies.map(|frequencies| saturated(frequencies, quality)) {
+            Some(own) => term.read = postings::joined(term.read, own, f32::max),
+            None => term.unread.push((key.clone(), quality)),
+        }
+        term.variants.insert(0, (key, quality));
     }
+    term
+}
+
+fn saturated(mut frequencies: Postings, quality: f32) -> Postings {
+    frequencies
+        .iter_mut()
+        .for_each(|(_, count)| *count = quality * *count / (*count + HALF_SATURATION));
+    frequencies
 }
 
 /// Accepts keys one edit away, or two for a long word. Swapping two letters is one edit.

@@ -1,37 +1,38 @@
 //! Chooses the translation to answer with.
 
+use super::indexed::Indexed;
 use super::searcher::Searcher;
-use super::sections;
 use super::terms::Reading;
 use crate::text::Language;
 use std::cmp::Reverse;
+use std::io;
 use std::ops::Range;
 
-/// The translation in the question's language, or else the one at `place`, which matched best.
+/// The translation of `matched` in the question's language, if that is another one.
 /// Small words tell a language. Where those of the match are unknown, it takes as many terms too.
-pub fn preferred(index: &Searcher, reading: &Reading, place: usize) -> usize {
-    if index.translations(place).next().is_none() {
-        return place;
+pub fn preferred(
+    searcher: &Searcher,
+    reading: &Reading,
+    matched: &Indexed,
+) -> io::Result<Option<Indexed>> {
+    let votes = |one: &Indexed| Language::named(one.language_code()?)?.votes_in(&reading.text);
+    let missing =
+        |one: &Indexed| reading.missing_from(searcher, one.place).map(|terms| terms.len());
+    let mut better = Vec::new();
+    for other in searcher.translations(matched)? {
+        let (own, theirs, lacked) = (votes(matched), votes(&other), missing(&other)?);
+        if theirs > own.or(Some(0)) && (own.is_some() || lacked <= missing(matched)?) {
+            better.push(((theirs, Reverse((lacked, other.place))), other));
+        }
     }
-    let votes = |place: usize| Language::named(index.language(place)?)?.votes_in(&reading.text);
-    let held =
-        |place: usize| reading.subjects().filter(|term| term.strength(place).is_some()).count();
-    let own = votes(place);
-    let better = index.translations(place).filter(|other| {
-        votes(*other) > own.or(Some(0)) && (own.is_some() || held(*other) >= held(place))
-    });
-    better.max_by_key(|other| (votes(*other), held(*other), Reverse(*other))).unwrap_or(place)
+    Ok(better.into_iter().max_by_key(|(merit, _)| *merit).map(|(_, other)| other))
 }
 
 /// The first part of the same section in another translation, if both have the same outline.
-pub fn same_section(
-    index: &Searcher,
-    (place, offset): (usize, usize),
-    other: usize,
-) -> Option<Range<usize>> {
-    let (own, translated) = (&index.articles[place], &index.articles[other]);
-    let levels = |at: usize| index.articles[at].sections.iter().map(|section| section.level);
-    let section = own.section_at(offset).filter(|_| levels(place).eq(levels(other)))?;
-    let mut parts = (0..index.parts_of(other).len()).map(|part| sections::span(index, other, part));
-    parts.find(|span| span.start >= translated.sections[section].span.start)
+pub fn same_section(own: &Indexed, offset: usize, other: &Indexed) -> Option<Range<usize>> {
+    let [own_levels, levels] =
+        [own, other].map(|one| one.sections.iter().map(|section| section.level));
+    let section = own.section_at(offset).filter(|_| own_levels.eq(levels))?;
+    let mut parts = (0..other.entry.parts.len()).map(|part| other.span(part));
+    parts.find(|span| span.start >= other.sections[section].span.start)
 }

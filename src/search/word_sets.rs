@@ -1,8 +1,10 @@
 //! The words of the baseline ranker. Its alphabet and its stop words are those of the Python
 //! server that supportkb replaces, so that scores agree.
 
-use crate::catalog::Approved;
+use super::indexed::Indexed;
+use super::table::Table;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::io;
 
 const STOP_WORDS: [&str; 14] = [
     "aux", "avec", "cette", "dans", "des", "les", "mes", "mon", "pas", "plus", "pour", "que",
@@ -13,9 +15,10 @@ const STOP_WORDS: [&str; 14] = [
 pub struct WordSets(FxHashMap<String, Vec<usize>>);
 
 impl WordSets {
-    pub fn of(articles: &[Approved]) -> Self {
+    pub fn of(articles: &Table<Indexed>) -> io::Result<Self> {
         let mut holders: FxHashMap<String, Vec<usize>> = FxHashMap::default();
-        for (place, article) in articles.iter().enumerate() {
+        for article in articles.iter() {
+            let article = article?;
             let fields = [
                 &article.title,
                 &article.summary,
@@ -24,10 +27,10 @@ impl WordSets {
                 &article.extra_text(),
             ];
             for word in tokens(&fields.map(String::as_str).join(" ")) {
-                holders.entry(word).or_default().push(place);
+                holders.entry(word).or_default().push(article.place);
             }
         }
-        Self(holders)
+        Ok(Self(holders))
     }
 
     pub fn holders(&self, word: &str) -> &[usize] {

@@ -14,18 +14,24 @@ mod stdio;
 mod subscriptions;
 
 use crate::audit::{Event, Log, Metrics, Redactor, Sink};
-use crate::policy::{ANONYMOUS_WARNING, Policy};
-use crate::sandbox::{self, Grants};
-use crate::service::{self, Service};
+use crate::policy::{ANONYMOUS_WARNING, OnInvalid, Policy};
+use crate::sandbox::{self, Confined, Grants, Notifier};
+use crate::service::{self, Live, Service};
 use crate::store;
 use crate::text::terminal;
 use crate::wire::policy_choice;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+/// How long a handshake on stdio waits to learn whether the catalogue is small.
+const SIZING_UP: Duration = Duration::from_millis(50);
+/// How long loading goes on once the client has gone, so that a failure is still reported.
+const LINGERING: Duration = Duration::from_secs(20);
 
 /// Confines itself to reading the policy's data folder, then serves its articles over MCP.
 #[derive(Parser)]
@@ -60,6 +66,7 @@ pub fn run(arguments: impl Iterator<Item = OsString>, purpose: Purpose) -> Resul
     let policy = Arc::new(policy);
     let inherited = sandbox::close_inherited_files(arguments.http.is_some());
     let parser = store::Parser::start(&policy)?;
+    let notifier = Notifier::start(&policy.data_dir(), policy.sandbox.mode)?;
     let sink = if is_measuring { Sink::Nowhere } else { Sink::open(&policy)? };
     let listener = arguments
         .http
@@ -77,11 +84,20 @@ pub fn run(arguments: impl Iterator<Item = OsString>, purpose: Purpose) -> Resul
     let log = Arc::new(Log::new(sink, metrics)?);
     log_panics_without_their_message(log.clone());
     log.record(&Event::start(&policy, &confined))?;
-    let live = service::start_reloading(policy.clone(), (&confined, parser), model, log.clone())?;
-    let service = Arc::new(Service::new(policy, live, log.clone(), redactor));
+    let service =
+        Arc::new(Service::new(policy.clone(), Live::new(log.clone()), log.clone(), redactor));
+    // `sized_up` is told whether loading will take only a moment.
+    let load = |sized_up: &dyn Fn(bool)| {
+        let listing = store::list(&confined, &policy)?;
+        sized_up(listing.is_small() && model.is_none());
+        let opened = store::Opened::new(policy.clone(), (&confined, parser), listing, model)?;
+        let (live, watching) = (&service.live, (&confined, notifier));
+        service::start_reloading(live, (policy.clone(), log.clone()), watching, opened)
+    };
 
     match listener {
         Some(listener) => {
+            load(&|_| ())?;
             log.record(&Event::listening(listener.address))?;
             if !service.policy.open_to_anyone().is_empty() {
                 log.record(&Event::warning(ANONYMOUS_WARNING))?;
@@ -94,11 +110,36 @@ pub fn run(arguments: impl Iterator<Item = OsString>, purpose: Purpose) -> Resul
             }
             listener.serve(service, &confined);
         }
-        None => stdio::serve(service, &confined)?,
+        None => serve_stdio_while_loading(service.clone(), &confined, load)?,
     }
     // Every call was logged or refused, so a log that fails now has lost none.
     let _ = log.record(&Event::STOP);
     Ok(ExitCode::SUCCESS)
+}
+
+/// The handshake is answered while a large catalogue loads, and the first call waits for it. With a
+/// small one, or a policy that refuses faults, a server that cannot start answers nothing at all.
+fn serve_stdio_while_loading(
+    service: Arc<Service>,
+    confined: &Confined,
+    load: impl FnOnce(&dyn Fn(bool)) -> Result<()>,
+) -> Result<()> {
+    let ((tell_size, is_small), (tell_end, ended)) = (mpsc::channel(), mpsc::channel());
+    let inside = confined.clone();
+    confined.spawn("call", move || {
+        let refuses_faults = service.policy.data.on_invalid == OnInvalid::Refuse;
+        if refuses_faults || is_small.recv_timeout(SIZING_UP) == Ok(true) {
+            service.live.wait_for_the_start();
+        }
+        drop(tell_end.send(stdio::serve(service.clone(), &inside)));
+        std::thread::sleep(LINGERING);
+        if !service.live.has_started() {
+            let _ = service.log.record(&Event::STOP);
+            std::process::exit(0);
+        }
+    })?;
+    load(&|is_small| tell_size.send(is_small).unwrap_or_default())?;
+    ended.recv().context("the connection failed; the log says where")?
 }
 
 fn log_panics_without_their_message(log: Arc<Log>) {

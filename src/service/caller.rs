@@ -3,16 +3,21 @@
 use super::audience_view::AudienceView;
 use super::drafts::Drafts;
 use super::live::Live;
+use super::pace::Stage;
 use super::refusal::Refusal;
 use crate::audit::{Call, Event, Identity, Known, Log, Method, Outcome, Redactor, Subject};
 use crate::policy::{Access, Policy, Rate};
+use crate::store::{GRACE, Outage};
 use crate::wire::{Reason, name_of};
 use parking_lot::Mutex;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use tokio::sync::watch;
+
+/// For a call that has met a changed file. By then the file is read, or its articles are withdrawn.
+const CATCH_UP: Duration = GRACE.saturating_add(Duration::from_secs(5));
 
 pub struct Service {
     pub policy: Arc<Policy>,
@@ -112,13 +117,10 @@ impl Caller {
     pub(super) fn serve<T>(
         &self,
         mut call: Call,
-        work: impl FnOnce(&AudienceView, &mut Call) -> Result<T, Refusal>,
+        work: impl FnMut(&AudienceView, &mut Call) -> Result<T, Refusal>,
     ) -> Result<T, Refusal> {
         let start = Instant::now();
-        let result = self.admit(start).and_then(|()| self.view_for(&call)).and_then(|view| {
-            catch_unwind(AssertUnwindSafe(|| work(&view, &mut call)))
-                .unwrap_or_else(|_| Err(Refusal::internal()))
-        });
+        let result = self.admit(start).and_then(|()| self.work_on_current_files(&mut call, work));
         if let Err(refusal) = &result {
             call.outcome = Outcome::Refused(refusal.reason);
         }
@@ -129,6 +131,34 @@ impl Caller {
             Refusal::new(Reason::LogUnavailable, message)
         })?;
         result
+    }
+
+    /// If a file or the stored index has changed under the work, it waits for the reload and works again.
+    fn work_on_current_files<T>(
+        &self,
+        call: &mut Call,
+        mut work: impl FnMut(&AudienceView, &mut Call) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
+        let mut attempt = |view: &AudienceView, call: &mut Call| {
+            catch_unwind(AssertUnwindSafe(|| work(view, call)))
+                .unwrap_or_else(|_| Err(Refusal::internal()))
+        };
+        let (view, mut first) = (self.view_for(call)?, call.clone());
+        let result = attempt(&view, &mut first);
+        let result = view.check_sources(&mut first).and(result);
+        let awaited = match result.as_ref().err().and_then(|refusal| refusal.outage) {
+            Some(Outage::Changing) => Stage::Withdrawn,
+            Some(Outage::IndexChanged) => Stage::Loaded,
+            _ => {
+                *call = first;
+                return result;
+            }
+        };
+        match self.service.live.pace.catch_up(awaited, CATCH_UP) {
+            // This view was found current after the call began, so it needs no check.
+            true => attempt(&*self.view_for(call)?, call),
+            false => result,
+        }
     }
 
     fn admit(&self, now: Instant) -> Result<(), Refusal> {

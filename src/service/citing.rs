@@ -20,19 +20,18 @@ impl Caller {
             );
             Refusal::new(Reason::InvalidArguments, message)
         })?;
-        let Some(usual) = view.place_of(arguments.article_id.expose()) else {
+        let translations = view.with_translations(arguments.article_id.expose())?;
+        let Some(usual) = translations.first() else {
             return self.not_found(&arguments.article_id, call);
         };
-        let index = view.index();
-        let mut places = [usual].into_iter().chain(index.translations(usual));
-        let found = places.find_map(|place| Some((place, locate(&quote, &index.articles[place])?)));
-        let article = &index.articles[found.as_ref().map_or(usual, |(place, _)| *place)];
+        let found = translations.iter().find_map(|one| Some((one, locate(&quote, one)?)));
+        let article = found.as_ref().map_or(usual, |(article, _)| article);
         let article_id = article.id.as_str().to_owned();
         call.citing(
             article,
             found.as_ref().and_then(|(_, (start, _))| article.section_at((*start)?)),
         );
-        let Some((place, (start, quote))) = found else {
+        let Some((_, (start, quote))) = found else {
             call.outcome = Outcome::NotInArticle;
             return Ok(json!(CiteReply::NotInArticle { article_id }));
         };
@@ -45,7 +44,7 @@ impl Caller {
             section: section.map(|section| section.heading.clone()),
             section_id: section.map(|section| section.id.clone()).unwrap_or_default(),
             url: article.link(section),
-            language: index.language(place).map(str::to_owned),
+            language: article.language_code().map(str::to_owned),
             page: article.page_at(start.unwrap_or(0)),
             quote,
             source: article.source.clone(),

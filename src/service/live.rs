@@ -1,13 +1,14 @@
 //! The audiences' views as they are now. They are replaced whole, so no call sees half a catalogue.
 
-use super::{AudienceView, Refusal};
+use super::audience_view::AudienceView;
+use super::pace::Pace;
+use super::refusal::Refusal;
 use crate::audit::{Event, Log};
 use crate::catalog::Approved;
-use crate::store::Outage;
-use crate::wire::Reason;
+use crate::store::{Listing, Outage};
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 use tokio::sync::watch;
 
@@ -22,15 +23,34 @@ pub struct Live {
     deadline: Arc<Mutex<Instant>>,
     /// When the views were last found to match the folder.
     confirmed: Arc<Mutex<Instant>>,
+    /// Set once there are views.
+    started: Arc<OnceLock<()>>,
+    pub(super) pace: Arc<Pace>,
     log: Arc<Log>,
 }
 
 impl Live {
-    pub(super) fn new(views: Views, log: Arc<Log>, patience: Duration) -> Self {
-        let (state, changes) = watch::channel(Ok(views));
-        let [deadline, confirmed] =
-            [patience, Duration::ZERO].map(|later| Arc::new(Mutex::new(Instant::now() + later)));
-        Self { state, changes, deadline, confirmed, log }
+    /// It has no views yet. A call that needs one waits.
+    pub fn new(log: Arc<Log>) -> Self {
+        let (state, changes) = watch::channel(Ok(Views::new()));
+        let [deadline, confirmed] = [(); 2].map(|()| Arc::new(Mutex::new(Instant::now())));
+        Self {
+            state,
+            changes,
+            deadline,
+            confirmed,
+            started: Arc::default(),
+            pace: Arc::default(),
+            log,
+        }
+    }
+
+    pub fn wait_for_the_start(&self) {
+        self.started.wait();
+    }
+
+    pub fn has_started(&self) -> bool {
+        self.started.get().is_some()
     }
 
     /// Waits for the next reload.
@@ -41,6 +61,7 @@ impl Live {
 
     /// Expiry is checked here, so it depends on no other thread.
     pub(super) fn view(&self, view: usize) -> Result<Arc<AudienceView>, Refusal> {
+        self.wait_for_the_start();
         if Instant::now() > *self.deadline.lock() && !self.is_closed() {
             self.close(Outage::Overdue);
         }
@@ -60,12 +81,7 @@ impl Live {
             self.withdraw(|article| has_passed(article.until()));
             found = current();
         }
-        found.map_err(|outage| {
-            Refusal::new(
-                Reason::DataUnavailable,
-                format!("Refused. Tell the server's operator that {outage}."),
-            )
-        })
+        Ok(found?)
     }
 
     pub(super) fn expect_a_look_within(&self, patience: Duration) {
@@ -81,27 +97,37 @@ impl Live {
     }
 
     pub fn served(&self) -> usize {
-        self.view(0).map_or(0, |view| view.index().articles.len())
+        self.view(0).map_or(0, |view| view.searcher().articles.len())
     }
 
     pub(super) fn is_closed(&self) -> bool {
         self.state.borrow().is_err()
     }
 
-    pub(super) fn publish(&self, views: Views, is_withdrawn: impl Fn(&Approved) -> bool) {
-        match without(&views, is_withdrawn) {
-            Ok(narrowed) => drop(self.state.send_replace(Ok(narrowed.unwrap_or(views)))),
-            Err(outage) => self.close(outage),
-        }
+    pub(super) fn publish(&self, views: Views) {
+        self.state.send_modify(|state| {
+            *state = Ok(views);
+            self.started.get_or_init(|| ());
+        });
     }
 
-    /// Takes articles out of what is served, without reading or indexing anything.
+    /// The views that are served are also those of `listing`.
+    pub(super) fn set_listing(&self, listing: &Arc<Listing>) {
+        self.state.borrow().iter().flatten().for_each(|view| view.set_listing(listing));
+    }
+
+    /// Takes articles out of what is served, without parsing or indexing anything.
     pub(super) fn withdraw(&self, is_withdrawn: impl Fn(&Approved) -> bool) {
+        let mut failure = None;
         self.state.send_if_modified(|state| {
             let narrowed =
                 state.as_ref().ok().and_then(|views| without(views, is_withdrawn).transpose());
+            failure = narrowed.as_ref().and_then(|views| views.as_ref().err().copied());
             narrowed.map(|narrowed| *state = narrowed).is_some()
         });
+        if let Some(outage) = failure {
+            let _ = self.log.record(&Event::data_unavailable(outage));
+        }
     }
 
     /// Refuses every call until the next [`Self::publish`].
@@ -114,13 +140,15 @@ impl Live {
 }
 
 /// None where nothing is withdrawn.
-fn without(
+pub(super) fn without(
     views: &Views,
     is_withdrawn: impl Fn(&Approved) -> bool,
 ) -> Result<Option<Views>, Outage> {
-    if !views.iter().flat_map(|view| &view.index().articles).any(&is_withdrawn) {
-        return Ok(None);
+    for article in views.iter().flat_map(|view| view.searcher().articles.iter()) {
+        if is_withdrawn(&*article.map_err(|_| Outage::IndexChanged)?) {
+            let narrowed = views.iter().map(|view| view.without(&is_withdrawn).map(Arc::new));
+            return narrowed.collect::<Result<_, _>>().map(Some).map_err(|_| Outage::Failed);
+        }
     }
-    let narrowed = views.iter().map(|view| view.without(&is_withdrawn).map(Arc::new));
-    narrowed.collect::<Result<_, _>>().map(Some).map_err(|_| Outage::Failed)
+    Ok(None)
 }

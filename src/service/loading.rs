@@ -1,12 +1,12 @@
 //! From a listing of the data folder to the audiences' views. This is the slow half of a reload.
 
-use super::AudienceView;
+use super::audience_view::AudienceView;
 use super::live::Views;
 use crate::audit::{Event, Log};
 use crate::policy::Policy;
 use crate::search::SegmentCache;
-use crate::store::{Catalog, FileCache, Listing, Notice, Outage};
-use anyhow::Result;
+use crate::store::{Catalog, Census, Damage, FileCache, Listing, Notice, Opened, Outage};
+use anyhow::{Result, anyhow};
 use jiff::Timestamp;
 use rustc_hash::FxHashSet;
 use std::ops::ControlFlow;
@@ -20,83 +20,131 @@ const EMBEDDING_TURN: Duration = Duration::from_millis(500);
 
 pub struct Loader {
     policy: Arc<Policy>,
-    log: Arc<Log>,
-    file_cache: FileCache,
-    segment_cache: SegmentCache,
-    logged: FxHashSet<Notice>,
+    reporter: Reporter,
+    source: Source,
     /// When the views must be made again though no file has changed, in seconds since 1970.
-    due: Option<i64>,
+    pub due: Option<i64>,
+}
+
+enum Source {
+    /// The views read the stored index in place, until anything changes.
+    InPlace(Opened, Damage),
+    InMemory(FileCache, SegmentCache),
 }
 
 pub struct Loaded {
     /// None where nothing has changed.
     pub views: Option<Views>,
     pub due: Option<i64>,
+    /// The folder must be loaded again soon, for a broken file's grace to run out.
+    pub has_grace_running: bool,
 }
 
 impl Loader {
-    pub fn start(
-        policy: Arc<Policy>,
-        log: Arc<Log>,
-        (file_cache, segment_cache): (FileCache, SegmentCache),
-    ) -> Result<(Self, Views)> {
-        let catalog = file_cache.catalog(Timestamp::now())?;
-        let mut loader = Self {
-            policy,
-            log,
-            file_cache,
-            segment_cache,
-            logged: FxHashSet::default(),
-            due: catalog.next_change,
+    pub fn start(policy: Arc<Policy>, log: Arc<Log>, mut opened: Opened) -> Result<(Self, Views)> {
+        let mut reporter = Reporter { log, logged: FxHashSet::default() };
+        let (source, views, due) = match opened.snapshot() {
+            Some(snapshot) => {
+                reporter.report(snapshot.census)?;
+                let view = |stored| Arc::new(AudienceView::in_place(policy.clone(), stored));
+                let views = snapshot.views.into_iter().map(view).collect();
+                (Source::InPlace(opened, snapshot.damage), views, snapshot.next_change)
+            }
+            None => {
+                let (file_cache, mut segment_cache) = opened.load()?;
+                let catalog = file_cache.catalog(Timestamp::now())?;
+                reporter.report(catalog.census())?;
+                catalog.check_servable(&policy)?;
+                let views = views(&policy, &catalog, &mut segment_cache, Duration::MAX)?;
+                (Source::InMemory(file_cache, segment_cache), views, catalog.next_change)
+            }
         };
-        loader.report(&catalog, 0)?;
-        catalog.check_servable(&loader.policy)?;
-        let views = loader.views(&catalog, Duration::MAX)?;
-        Ok((loader, views))
+        Ok((Self { policy, reporter, source, due }, views))
+    }
+
+    pub fn is_in_place(&self) -> bool {
+        matches!(self.source, Source::InPlace(..))
     }
 
     pub fn load(&mut self, listing: Arc<Listing>, is_forced: bool) -> Result<Loaded, Outage> {
-        let (has_changed, now) = (self.file_cache.update(listing)?, Timestamp::now());
-        if !has_changed && !is_forced && self.due.is_none_or(|due| due > now.as_second()) {
-            return Ok(Loaded { views: None, due: self.due });
-        }
-        let catalog = self.file_cache.catalog(now)?;
-        let views = self.views(&catalog, EMBEDDING_TURN).map_err(|_| Outage::Failed)?;
-        let waiting = |articles: &[_]| {
-            articles.iter().filter(|one| !self.segment_cache.is_ready(one)).count()
-        };
-        let is_whole = catalog.shelves().iter().all(|shelf| waiting(shelf.articles()) == 0);
-        let waiting = waiting(catalog.articles());
-        self.due = if is_whole { catalog.next_change } else { Some(now.as_second()) };
-        // Logged before any call sees it. A log that fails refuses the calls by itself.
-        let _ = self.report(&catalog, waiting);
-        Ok(Loaded { views: Some(views), due: self.due })
+        let views = self.new_views(listing, is_forced)?;
+        let has_grace_running =
+            matches!(&self.source, Source::InMemory(files, _) if files.has_grace_running());
+        Ok(Loaded { views, due: self.due, has_grace_running })
     }
 
-    /// Articles that are not embedded within `patience` are left out.
-    fn views(&mut self, catalog: &Catalog, patience: Duration) -> Result<Views> {
-        let start = Instant::now();
-        let mut goes_on = |_, _| {
-            if start.elapsed() < patience {
-                ControlFlow::Continue(())
-            } else {
-                ControlFlow::Break(())
+    fn new_views(
+        &mut self,
+        listing: Arc<Listing>,
+        is_forced: bool,
+    ) -> Result<Option<Views>, Outage> {
+        let is_due = is_forced || self.due.is_some_and(|due| due <= Timestamp::now().as_second());
+        let (file_cache, segment_cache) = match &mut self.source {
+            Source::InMemory(file_cache, segment_cache) => (file_cache, segment_cache),
+            Source::InPlace(opened, damage) => {
+                let is_same = || {
+                    Arc::ptr_eq(&listing, &opened.listing)
+                        || listing.digest() == opened.listing.digest()
+                };
+                match damage.found() {
+                    Some(cause) => opened.distrust_index(anyhow!("{cause}")),
+                    None if !is_due && is_same() => return Ok(None),
+                    None => {}
+                }
+                let (file_cache, segment_cache) = opened.load()?;
+                self.source = Source::InMemory(file_cache, segment_cache);
+                return self.new_views(listing, true);
             }
         };
-        self.segment_cache.cover(&catalog.every_version(), &mut goes_on)?;
-        let view = |shelf| {
-            AudienceView::new(self.policy.clone(), shelf, &self.segment_cache).map(Arc::new)
-        };
-        catalog.shelves().iter().map(view).collect()
-    }
-
-    /// Logs each fault and warning once, for as long as it lasts, then the counts.
-    fn report(&mut self, catalog: &Catalog, waiting: usize) -> Result<()> {
-        let new = catalog.notices().filter(|notice| !self.logged.contains(notice));
-        for notice in new.take(MAX_LOGGED_PROBLEMS) {
-            self.log.record(&Event::problem(notice))?;
+        if !file_cache.update(listing)? && !is_due {
+            return Ok(None);
         }
-        self.logged = catalog.notices().collect();
-        Ok(self.log.record(&Event::catalog(catalog, waiting))?)
+        let now = Timestamp::now();
+        let catalog = file_cache.catalog(now)?;
+        let views = views(&self.policy, &catalog, segment_cache, EMBEDDING_TURN)
+            .map_err(|_| Outage::Failed)?;
+        let waiting =
+            |articles: &[_]| articles.iter().filter(|one| !segment_cache.is_ready(one)).count();
+        let is_whole = catalog.by_audience().iter().all(|list| waiting(list.articles()) == 0);
+        self.due = if is_whole { catalog.next_change } else { Some(now.as_second()) };
+        let mut census = catalog.census();
+        census.counts.articles -= waiting(catalog.articles());
+        // Logged before any call sees it. A log that fails refuses the calls by itself.
+        let _ = self.reporter.report(census);
+        Ok(Some(views))
+    }
+}
+
+/// Articles that are not embedded within `patience` are left out.
+fn views(
+    policy: &Arc<Policy>,
+    catalog: &Catalog,
+    segment_cache: &mut SegmentCache,
+    patience: Duration,
+) -> Result<Views> {
+    let start = Instant::now();
+    let mut goes_on = |_, _| match start.elapsed() < patience {
+        true => ControlFlow::Continue(()),
+        false => ControlFlow::Break(()),
+    };
+    segment_cache.cover(&catalog.every_version(), &mut goes_on)?;
+    let view = |list| AudienceView::new(policy.clone(), list, segment_cache).map(Arc::new);
+    catalog.by_audience().iter().map(view).collect()
+}
+
+struct Reporter {
+    log: Arc<Log>,
+    logged: FxHashSet<Notice>,
+}
+
+impl Reporter {
+    /// Logs each fault and warning once, for as long as it lasts, then the counts.
+    fn report(&mut self, Census { counts, notices }: Census) -> Result<()> {
+        let new = notices.iter().filter(|notice| !self.logged.contains(notice));
+        for notice in new.take(MAX_LOGGED_PROBLEMS) {
+            self.log.record(&Event::problem(notice.clone()))?;
+        }
+        self.logged = notices.into_iter().collect();
+        Ok(self.log.record(&Event::catalog(counts))?)
     }
 }

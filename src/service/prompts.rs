@@ -29,8 +29,8 @@ impl Caller {
         call.prompt = Some(Known(prompt));
         self.serve(call, |view, call| {
             let text = match prompt.filter(|prompt| self.access.prompts().contains(prompt)) {
-                Some(Prompt::Answer) => self.answer(view, parse(arguments)?, call)?,
-                Some(Prompt::Format) => self.format(view, parse(arguments)?, call)?,
+                Some(Prompt::Answer) => self.answer(view, parse(&arguments)?, call)?,
+                Some(Prompt::Format) => self.format(view, parse(&arguments)?, call)?,
                 None => return Err(Refusal::not_allowed("prompt")),
             };
             let message = json!({ "role": "user", "content": { "type": "text", "text": text } });
@@ -57,7 +57,7 @@ impl Caller {
                  not answer it from memory.\n\n{question}"
             ));
         };
-        let article = hit.article;
+        let article = &hit.article;
         call.about(article);
         let review = review(view.needs_review(article));
         let task = match citing {

@@ -1,14 +1,14 @@
 //! Keeps the views up with the data folder, on two threads. One reads, parses and indexes, for as
 //! long as that takes. The other only looks at the folder and withdraws, so no file can hold it up.
 
-use super::live::Live;
+use super::live::{self, Live, Views};
 use super::loading::{Loaded, Loader};
+use super::pace::Stage;
 use crate::audit::Log;
 use crate::catalog::Approved;
-use crate::neural::Files;
 use crate::policy::Policy;
-use crate::sandbox::Confined;
-use crate::store::{self, Changes, GRACE, Listing, Outage, Parser, Watcher};
+use crate::sandbox::{Confined, Notifier};
+use crate::store::{Changes, GRACE, Listing, Opened, Outage, Watcher};
 use anyhow::Result;
 use jiff::Timestamp;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -22,41 +22,45 @@ const PATIENCE: Duration = Duration::from_secs(20);
 const SECONDS_A_FILE: u64 = 4;
 const SECONDS_A_MEBIBYTE: u64 = if cfg!(debug_assertions) { 60 } else { 4 };
 
+/// Gives `live` its first views, and starts the threads that keep them current.
 pub fn start(
-    policy: Arc<Policy>,
-    (confined, parser): (&Confined, Parser),
-    model: Option<Files>,
-    log: Arc<Log>,
-) -> Result<Live> {
-    let begun = Instant::now();
-    let caches = store::open(policy.clone(), (confined, parser), model)?;
-    let served = caches.0.listing();
-    let (mut loader, views) = Loader::start(policy.clone(), log.clone(), caches)?;
-    let patience = PATIENCE + 10 * begun.elapsed();
-    let live = Live::new(views, log, patience);
+    live: &Live,
+    (policy, log): (Arc<Policy>, Arc<Log>),
+    (confined, notifier): (&Confined, Notifier),
+    opened: Opened,
+) -> Result<()> {
+    let (begun, served) = (Instant::now(), opened.listing.clone());
+    let (mut loader, views) = Loader::start(policy.clone(), log, opened)?;
+    let (patience, due) = (PATIENCE + 10 * begun.elapsed(), loader.due);
+    let is_in_place = loader.is_in_place();
     let ((jobs, inbox), (outbox, results)) = (mpsc::channel(), mpsc::channel());
     confined.spawn("load", move || {
         let _ = inbox
             .iter()
             .try_for_each(|(listing, is_forced)| outbox.send(loader.load(listing, is_forced)));
     })?;
-    let watcher = Watcher::new(policy, confined, served.clone());
+    views.iter().for_each(|view| view.set_listing(&served));
+    live.expect_a_look_within(patience);
+    live.publish(views);
+    let pace = live.pace.clone();
     let mut reloader = Reloader {
         live: live.clone(),
-        watcher,
+        watcher: Watcher::start(policy, (confined, notifier), served.clone(), move || pace.wake())?,
         jobs,
         results,
         patience,
         served,
         job: None,
         is_behind: false,
+        due,
+        has_grace_running: false,
+        is_in_place,
     };
     confined.spawn("watch", move || {
         let _ = catch_unwind(AssertUnwindSafe(|| reloader.run()));
         // What is no longer watched may have been withdrawn.
         reloader.live.close(Outage::Failed);
-    })?;
-    Ok(live)
+    })
 }
 
 struct Reloader {
@@ -67,79 +71,143 @@ struct Reloader {
     patience: Duration,
     /// What the published views were read from.
     served: Arc<Listing>,
-    /// What the other thread is loading, and since when.
-    job: Option<(Arc<Listing>, Instant)>,
+    job: Option<Job>,
     /// The published views are less than the loader's last.
     is_behind: bool,
+    /// When the loader has work though no file has changed, in seconds since 1970.
+    due: Option<i64>,
+    has_grace_running: bool,
+    /// The next load may have to read every file, which the start did not.
+    is_in_place: bool,
+}
+
+/// What the other thread is loading.
+struct Job {
+    listing: Arc<Listing>,
+    /// When the look began that gave the listing.
+    looked_at: Instant,
+    started: Instant,
 }
 
 impl Reloader {
     /// Returns only if the other thread has failed.
     fn run(&mut self) -> Option<()> {
-        let mut pause = self.watcher.pause;
         loop {
-            std::thread::sleep(pause);
-            self.live.expect_a_look_within(self.patience + 5 * self.watcher.pause);
-            pause = match self.watcher.look() {
-                Ok(listing) => self.follow(listing)?,
-                Err(outage) => {
-                    self.live.close(outage);
-                    self.watcher.pause
-                }
-            };
+            let is_woken = self.live.pace.sleep(self.pause());
+            self.live.expect_a_look_within(self.patience + 5 * self.watcher.pause());
+            if !is_woken && self.is_at_rest() {
+                self.live.confirm();
+                continue;
+            }
+            let looked_at = Instant::now();
+            match self.watcher.look() {
+                Ok(listing) => self.follow(listing, looked_at)?,
+                Err(outage) => self.close(outage, looked_at),
+            }
         }
     }
 
-    /// Returns how long to wait before the next look.
-    fn follow(&mut self, listing: Arc<Listing>) -> Option<Duration> {
+    fn until_due(&self) -> Option<Duration> {
+        let left = self.due?.saturating_mul(1000) - Timestamp::now().as_millisecond();
+        Some(Duration::from_millis(left.max(0).cast_unsigned()))
+    }
+
+    fn pause(&self) -> Duration {
+        let until_due = self.until_due().unwrap_or(Duration::MAX).max(Duration::from_millis(10));
+        // With a job, the waiting is done on its result.
+        let is_waiting = self.job.is_some() && !self.live.is_closed();
+        if is_waiting { Duration::ZERO } else { self.watcher.pause().min(until_due) }
+    }
+
+    fn is_at_rest(&self) -> bool {
+        self.job.is_none()
+            && !self.is_behind
+            && !self.has_grace_running
+            && self.until_due() != Some(Duration::ZERO)
+            && !self.live.is_closed()
+            && self.watcher.would_have_heard()
+    }
+
+    /// A call that waits can then go on, to be refused.
+    fn close(&mut self, outage: Outage, looked_at: Instant) {
+        self.due = None;
+        self.live.close(outage);
+        self.live.pace.reach(Stage::Loaded, looked_at);
+    }
+
+    /// Has `listing` loaded, unless an older one still is, and waits a moment for the result.
+    /// Returns None if the other thread has failed.
+    fn follow(&mut self, listing: Arc<Listing>, looked_at: Instant) -> Option<()> {
         if self.job.is_none() {
             let is_forced = std::mem::take(&mut self.is_behind) || self.live.is_closed();
             self.jobs.send((listing.clone(), is_forced)).ok()?;
         }
-        let (loading, since) = self.job.take().unwrap_or_else(|| (listing.clone(), Instant::now()));
-        let result = self.results.recv_timeout(self.watcher.pause);
-        if let Ok(Ok(_)) = result {
-            self.served = loading.clone();
-            self.live.confirm();
+        let job = self.job.take();
+        let job =
+            job.unwrap_or(Job { listing: listing.clone(), looked_at, started: Instant::now() });
+        let result = self.results.recv_timeout(self.watcher.pause());
+        let is_late = job.started.elapsed() > GRACE;
+        match result {
+            Ok(Ok(Loaded { views, due, has_grace_running })) => {
+                (self.served, self.due, self.has_grace_running) =
+                    (job.listing, due, has_grace_running);
+                self.is_in_place &= views.is_none();
+                self.live.confirm();
+                match &views {
+                    Some(views) => views.iter().for_each(|view| view.set_listing(&self.served)),
+                    None => self.live.set_listing(&self.served),
+                }
+                self.serve(views, &listing, is_late);
+                self.live.pace.reach(Stage::Loaded, job.looked_at);
+                // The looks that came during the job have not been loaded.
+                if job.looked_at < looked_at {
+                    self.live.pace.wake();
+                }
+            }
+            Ok(Err(outage)) => self.close(outage, looked_at),
+            Err(RecvTimeoutError::Timeout) => {
+                if job.started.elapsed() > self.time_allowed(&job.listing) {
+                    self.live.close(Outage::Overdue);
+                }
+                self.job = Some(job);
+                self.serve(None, &listing, is_late);
+            }
+            Err(RecvTimeoutError::Disconnected) => return None,
         }
-        // An edit may be a withdrawal, so what it replaces is served only for a moment.
-        let (changes, is_late) =
-            (Changes::between(&self.served, &listing), since.elapsed() > GRACE);
+        if is_late {
+            self.live.pace.reach(Stage::Withdrawn, looked_at);
+        }
+        Some(())
+    }
+
+    /// Serves `views`, or goes on with the present ones, less what `listing` has outdated since.
+    /// An edit may be a withdrawal, so once loading `is_late`, what it replaces goes too.
+    fn serve(&mut self, views: Option<Views>, listing: &Listing, is_late: bool) {
+        let changes = Changes::between(&self.served, listing);
         let is_withdrawn = |article: &Approved| {
             article
                 .sources()
                 .any(|file| changes.is_gone(file) || (is_late && changes.may_withdraw(file)))
         };
-        self.is_behind |= !changes.is_empty() && (is_late || changes.has_deletions());
-        let due = match result {
-            Ok(Ok(Loaded { views: Some(views), due })) => {
-                self.live.publish(views, is_withdrawn);
-                due
-            }
-            Ok(Ok(Loaded { views: None, due })) => {
-                self.live.withdraw(is_withdrawn);
-                due
-            }
-            Ok(Err(outage)) => {
-                self.live.close(outage);
-                None
-            }
-            Err(RecvTimeoutError::Timeout) => {
-                self.live.withdraw(is_withdrawn);
-                let work = Changes::between(&self.served, &loading);
-                let seconds = SECONDS_A_FILE * work.files_to_read() as u64
-                    + SECONDS_A_MEBIBYTE * (work.bytes_to_read >> 20);
-                if since.elapsed() > self.patience + Duration::from_secs(seconds) {
-                    self.live.close(Outage::Overdue);
-                }
-                self.job = Some((loading, since));
-                return Some(Duration::ZERO);
-            }
-            Err(RecvTimeoutError::Disconnected) => return None,
-        };
-        let wait =
-            due.map(|second| second.saturating_mul(1000) - Timestamp::now().as_millisecond());
-        let wait = wait.map(|wait| Duration::from_millis(wait.max(10).cast_unsigned()));
-        Some(wait.map_or(self.watcher.pause, |wait| wait.min(self.watcher.pause)))
+        let withdraws = !changes.is_empty() && (is_late || changes.has_deletions());
+        self.is_behind |= withdraws;
+        match views {
+            Some(views) if withdraws => match live::without(&views, is_withdrawn) {
+                Ok(narrowed) => self.live.publish(narrowed.unwrap_or(views)),
+                Err(outage) => self.live.close(outage),
+            },
+            Some(views) => self.live.publish(views),
+            None if withdraws => self.live.withdraw(is_withdrawn),
+            None => {}
+        }
+    }
+
+    fn time_allowed(&self, loading: &Listing) -> Duration {
+        let nothing = Listing::default();
+        let work =
+            Changes::between(if self.is_in_place { &nothing } else { &self.served }, loading);
+        let seconds = SECONDS_A_FILE * work.files_to_read() as u64
+            + SECONDS_A_MEBIBYTE * (work.bytes_to_read >> 20);
+        self.patience + Duration::from_secs(seconds)
     }
 }

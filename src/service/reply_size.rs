@@ -110,7 +110,7 @@ fn paged<T: Serialize>(
 
 pub fn page(selection: &Selection, offset: i64, limit: usize) -> Result<Value, Refusal> {
     let head = head(selection, limit);
-    paged(selection.text, offset, limit, |body, next_offset| {
+    paged(selection.text(), offset, limit, |body, next_offset| {
         json!(Page { body, next_offset, ..head.clone() })
     })
 }
@@ -134,8 +134,7 @@ pub fn text(
 
 /// Everything but the body. An optional field that would crowd the body out is named as omitted.
 fn head(selection: &Selection, limit: usize) -> Page {
-    let Selection { article, section, language, outline, audiences, needs_human_review, .. } =
-        selection;
+    let Selection { article, outline, audiences, needs_human_review, .. } = selection;
     let mut omitted = Vec::new();
     let mut room = limit * 3 / 4;
     let mut fits = |name: &str, value: &Value| {
@@ -151,8 +150,8 @@ fn head(selection: &Selection, limit: usize) -> Page {
     let tags = if fits("tags", &json!(article.tags)) { article.tags.clone() } else { Vec::new() };
     let summary = if fits("summary", &json!(article.summary)) { &article.summary } else { "" };
     let mut more = Map::new();
-    more.extend(article.link(*section).map(|url| ("url".to_owned(), json!(url))));
-    more.extend(language.map(|language| ("language".to_owned(), json!(language))));
+    more.extend(article.link(selection.section()).map(|url| ("url".to_owned(), json!(url))));
+    more.extend(article.language_code().map(|language| ("language".to_owned(), json!(language))));
     more.extend(
         (!article.questions.is_empty()).then(|| ("questions".to_owned(), json!(article.questions))),
     );

@@ -2,10 +2,12 @@
 
 use super::{AudienceView, Caller, Refusal, reply_size};
 use crate::audit::{Call, Known, Method};
-use crate::catalog::{Approved, Article};
+use crate::search::Indexed;
 use crate::wire::{Names, Prompt, ReadArguments, Resource, TextPage, named, uri_encoded};
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
+use std::io;
+use std::ops::Range;
 
 /// MCP's own bound on one completion.
 const MAX_COMPLETIONS: usize = 100;
@@ -40,14 +42,20 @@ pub(super) fn address(names: &Names, uri: &str) -> Option<Address> {
     }
 }
 
-fn after<'a>(view: &'a AudienceView, id: &str) -> &'a [Approved] {
-    let articles = &view.index().articles;
-    &articles[articles.partition_point(|article| article.id.as_str() <= id)..]
+/// Up to `count` articles whose ids come after `id`.
+fn after(view: &AudienceView, id: &str, count: usize) -> io::Result<Vec<Indexed>> {
+    let articles = &view.searcher().articles;
+    let start = articles.partition_point(|article| article.id.as_str() <= id)?;
+    first_of(view, start..articles.len(), count)
 }
 
-/// One article for each id: translations may share theirs.
-fn distinct(articles: &[Approved]) -> impl Iterator<Item = &Article> {
-    articles.chunk_by(|left, right| left.id == right.id).map(|namesakes| &*namesakes[0])
+fn first_of(view: &AudienceView, places: Range<usize>, count: usize) -> io::Result<Vec<Indexed>> {
+    distinct(view, places).take(count).map(|place| view.searcher().article(place)).collect()
+}
+
+/// One place for each id: translations may share theirs.
+fn distinct(view: &AudienceView, places: Range<usize>) -> impl Iterator<Item = usize> {
+    places.filter(|place| !view.searcher().statistics.repeats_an_id(*place))
 }
 
 fn json_content(uri: &str, value: &Value) -> Value {
@@ -76,10 +84,8 @@ impl Caller {
         self.serve(Call::new(Method::named("resources/read")), |view, call| {
             let Address(resource, id, offset) = self.allowed_address(uri, call)?;
             let contents = match resource {
-                Resource::Stats => {
-                    vec![json_content(uri, view.stats.get_or_init(|| stats(view)))]
-                }
-                Resource::Catalog => self.catalog(uri, after(view, &id))?,
+                Resource::Stats => vec![json_content(uri, stats(view)?)],
+                Resource::Catalog => self.catalog(view, uri, &id)?,
                 Resource::Article => self.article(
                     uri,
                     &id,
@@ -90,13 +96,18 @@ impl Caller {
         })
     }
 
-    fn catalog(&self, uri: &str, rest: &[Approved]) -> Result<Vec<Value>, Refusal> {
+    fn catalog(
+        &self,
+        view: &AudienceView,
+        uri: &str,
+        last_id: &str,
+    ) -> Result<Vec<Value>, Refusal> {
         let (names, limit) = (self.names(), self.reply_bytes());
-        let entry = |article: &&Article| match names.catalog_has_titles {
+        let entry = |article: &Indexed| match names.catalog_has_titles {
             true => json!({ "id": article.id, "title": article.title }),
             false => json!(article.id),
         };
-        let rest: Vec<&Article> = distinct(rest).take(limit / 8 + 1).collect();
+        let rest = after(view, last_id, limit / 8 + 1)?;
         reply_size::longest(rest.len().min(limit / 8), limit, |count| {
             let page = &rest[..count.max(1).min(rest.len())];
             let mut contents = vec![json_content(uri, &page.iter().map(entry).collect())];
@@ -131,14 +142,16 @@ impl Caller {
         let fixed = fixed.map(|(name, uri, about)| {
             json!({ "uri": uri, "name": name, "description": about, "mimeType": JSON })
         });
-        let entry = |article: &&Article| {
+        let entry = |article: &Indexed| {
             let uri = names.article_uri(article.id.as_str());
             json!({ "uri": uri, "name": article.id, "title": article.title, "mimeType": PLAIN })
         };
         self.serve(Call::new(Method::named("resources/list")), |view, _| {
             let lists_articles = self.allows(Resource::Catalog) && self.allows(Resource::Article);
-            let rest = if lists_articles { after(view, cursor.unwrap_or_default()) } else { &[] };
-            let rest: Vec<&Article> = distinct(rest).take(MAX_LISTED + 1).collect();
+            let rest = match lists_articles {
+                true => after(view, cursor.unwrap_or_default(), MAX_LISTED + 1)?,
+                false => Vec::new(),
+            };
             reply_size::longest(rest.len().min(MAX_LISTED), self.reply_bytes(), |count| {
                 let page = &rest[..count.max(usize::from(cursor.is_some())).min(rest.len())];
                 // A space sorts before every id.
@@ -158,25 +171,42 @@ impl Caller {
                 None if self.allows(Resource::Article) && reference == self.names().article_template() => true,
                 _ => return Err(Refusal::not_allowed("prompt or resource")),
             };
-            let articles = if takes_id { &view.index().articles[..] } else { &[] };
-            let rest = &articles[articles.partition_point(|article| article.id.as_str() < start)..];
-            let found = &rest[..rest.partition_point(|article| article.id.as_str().starts_with(start))];
-            let total = distinct(found).count();
-            reply_size::longest(total.min(MAX_COMPLETIONS), self.reply_bytes(), |count| {
-                let values: Vec<_> = distinct(found).take(count).map(|article| &article.id).collect();
+            let places = if takes_id { starting_with(view, start)? } else { 0..0 };
+            let total = distinct(view, places.clone()).count();
+            let found = first_of(view, places, MAX_COMPLETIONS)?;
+            reply_size::longest(found.len(), self.reply_bytes(), |count| {
+                let values: Vec<_> = found.iter().take(count).map(|article| &article.id).collect();
                 json!({ "completion": { "values": values, "total": total, "hasMore": count < total } })
             })
         })
     }
 }
 
-fn stats(view: &AudienceView) -> Value {
-    let articles = &view.index().articles;
-    let words: Vec<usize> =
-        articles.iter().map(|article| article.body.split_whitespace().count()).collect();
-    let longest = articles.iter().zip(&words).rev().max_by_key(|(_, words)| **words);
-    let longest = longest.map(
-        |(article, words)| json!({ "id": article.id, "title": article.title, "words": words }),
-    );
-    json!({ "documents": distinct(articles).count(), "words": words.iter().sum::<usize>(), "longest": longest })
+fn starting_with(view: &AudienceView, start: &str) -> io::Result<Range<usize>> {
+    let articles = &view.searcher().articles;
+    let is_before = |one: &Indexed| one.id.as_str() < start;
+    let end =
+        articles.partition_point(|one| is_before(one) || one.id.as_str().starts_with(start))?;
+    Ok(articles.partition_point(is_before)?..end)
+}
+
+fn stats(view: &AudienceView) -> io::Result<&Value> {
+    if let Some(known) = view.stats.get() {
+        return Ok(known);
+    }
+    let (articles, mut all, mut most, mut longest) =
+        (&view.searcher().articles, 0, None, Value::Null);
+    for article in articles.iter() {
+        let article = article?;
+        let words = article.body.split_whitespace().count();
+        all += words;
+        if Some(words) > most {
+            (most, longest) =
+                (Some(words), json!({ "id": article.id, "title": article.title, "words": words }));
+        }
+    }
+    let documents = distinct(view, 0..articles.len()).count();
+    Ok(view
+        .stats
+        .get_or_init(|| json!({ "documents": documents, "words": all, "longest": longest })))
 }

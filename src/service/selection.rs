@@ -1,68 +1,82 @@
 //! Which translation and which section a reader asked for.
 
 use super::{AudienceView, Refusal};
-use crate::catalog::{Approved, Section};
+use crate::audit::Call;
+use crate::catalog::Section;
+use crate::search::Indexed;
 use crate::text::{self, Language, words};
 use crate::wire::{ClientText, Outline, ReadArguments, Reason, SectionName};
 
 /// An error names no more choices than fit in this.
 const LISTED_BYTES: usize = 400;
 
-pub struct Selection<'a> {
-    pub article: &'a Approved,
+pub struct Selection {
+    pub article: Indexed,
     /// Those of its audiences that the reader has.
-    pub audiences: Vec<&'a String>,
+    pub audiences: Vec<String>,
     pub needs_human_review: bool,
-    pub section: Option<&'a Section>,
-    /// The section and those under it, or else the whole body.
-    pub text: &'a str,
-    pub language: Option<&'a str>,
+    section: Option<usize>,
     pub outline: Outline,
+}
+
+impl Selection {
+    pub fn section(&self) -> Option<&Section> {
+        self.article.sections.get(self.section?)
+    }
+
+    /// The section and those under it, or else the whole body.
+    pub fn text(&self) -> &str {
+        &self.article.body[self.article.whole_span(self.section)]
+    }
 }
 
 impl AudienceView {
     /// None where the id is unknown or withheld.
-    pub(super) fn select(&self, asked: &ReadArguments) -> Result<Option<Selection<'_>>, Refusal> {
-        let (index, id) = (self.index(), asked.article_id.expose().trim());
-        let Some(usual) = self.place_of(id) else { return Ok(None) };
-        let mut places: Vec<usize> = [usual].into_iter().chain(index.translations(usual)).collect();
+    pub(super) fn select(
+        &self,
+        asked: &ReadArguments,
+        call: &mut Call,
+    ) -> Result<Option<Selection>, Refusal> {
+        let id = asked.article_id.expose().trim();
+        let mut choices = self.with_translations(id)?;
+        if choices.is_empty() {
+            return Ok(None);
+        }
+        // A refusal names their languages or their sections.
+        choices.iter().for_each(|one| call.draws_on(one));
         let mut languages: Vec<String> =
-            places.iter().filter_map(|place| index.language(*place)).map(str::to_owned).collect();
+            choices.iter().filter_map(Indexed::language_code).map(str::to_owned).collect();
         languages.sort();
         languages.dedup();
         match given(&asked.language) {
             Some(wanted) => {
                 let closeness =
-                    |place: &usize| index.language(*place).map_or(0, |own| closeness(own, wanted));
-                let best = places.iter().map(closeness).max().filter(|best| *best > 0);
+                    |one: &Indexed| one.language_code().map_or(0, |own| closeness(own, wanted));
+                let best = choices.iter().map(closeness).max().filter(|best| *best > 0);
                 let best = best.ok_or_else(|| unknown("language", "languages", &languages))?;
-                places.retain(|place| closeness(place) == best);
+                choices.retain(|one| closeness(one) == best);
             }
             // A section's id tells apart the translations that share an article's id.
-            None => places.retain(|place| index.articles[*place].id.as_str() == id),
+            None => choices.retain(|one| one.id.as_str() == id),
         }
-        let mut found = places.iter().filter_map(|place| match given(&asked.section_id) {
+        let mut found = choices.iter().filter_map(|one| match given(&asked.section_id) {
             Some(wanted) => {
-                let (sections, wanted) =
-                    (&index.articles[*place].sections, wanted.trim_start_matches('#'));
-                Some((*place, Some(sections.iter().position(|section| section.id == wanted)?)))
+                let wanted = wanted.trim_start_matches('#');
+                Some((one, Some(one.sections.iter().position(|section| section.id == wanted)?)))
             }
-            None => Some((*place, None)),
+            None => Some((one, None)),
         });
-        let Some((place, section)) = found.next() else {
-            let sections = places.iter().take(1).flat_map(|place| &index.articles[*place].sections);
+        let Some((article, section)) = found.next() else {
+            let sections = choices.iter().take(1).flat_map(|one| &one.sections);
             let ids: Vec<String> = sections.map(|section| section.id.clone()).collect();
             return Err(unknown("section_id", "sections", &ids));
         };
-        let article = &index.articles[place];
         let name = |own: &Section| SectionName { id: own.id.clone(), heading: own.heading.clone() };
         Ok(Some(Selection {
-            article,
-            audiences: article.audiences_of(self.audiences()),
+            article: article.clone(),
+            audiences: article.audiences_of(self.audiences()).into_iter().cloned().collect(),
             needs_human_review: self.needs_review(article),
-            section: section.map(|at| &article.sections[at]),
-            text: &article.body[article.whole_span(section)],
-            language: index.language(place),
+            section,
             outline: Outline { sections: article.sections.iter().map(name).collect(), languages },
         }))
     }

@@ -3,7 +3,6 @@
 use super::resources::{Address, address};
 use super::{AudienceView, Caller, Refusal};
 use crate::audit::{Call, Method};
-use crate::catalog::Approved;
 use crate::wire::{Reason, Resource};
 use rustc_hash::FxBuildHasher;
 use std::collections::BTreeMap;
@@ -34,7 +33,7 @@ impl Caller {
                 return Err(Refusal::new(Reason::LimitReached, message));
             }
             for uri in uris {
-                let version = version(view, &self.allowed_address(uri, call)?);
+                let version = version(view, &self.allowed_address(uri, call)?)?;
                 watched.versions.insert(uri.clone(), version);
             }
             Ok(())
@@ -43,8 +42,11 @@ impl Caller {
 
     /// Whether the list of resources has changed for this caller, and which watched ones have.
     pub fn changes(&self, watched: &mut Watched) -> (bool, Vec<String>) {
+        if !self.service.live.has_started() {
+            return (false, Vec::new());
+        }
         let view = self.view().ok();
-        let version = |uri: &str| Some(version(view.as_ref()?, &address(self.names(), uri)?));
+        let version = |uri: &str| version(view.as_ref()?, &address(self.names(), uri)?).ok();
         let mut updated = Vec::new();
         for (uri, seen) in &mut watched.versions {
             let now = version(uri).unwrap_or_default();
@@ -63,10 +65,9 @@ pub struct Watched {
     pub versions: BTreeMap<String, u64>,
 }
 
-fn version(view: &AudienceView, Address(resource, id, ..): &Address) -> u64 {
-    let own = |article: &Approved| FxBuildHasher.hash_one(article.digest);
-    match resource {
-        Resource::Article => view.article(id).map_or(0, own),
-        _ => view.index().articles.iter().map(own).fold(0, u64::wrapping_add),
-    }
+fn version(view: &AudienceView, Address(resource, id, ..): &Address) -> std::io::Result<u64> {
+    Ok(match resource {
+        Resource::Article => view.article(id)?.map_or(0, |one| FxBuildHasher.hash_one(one.digest)),
+        _ => view.searcher().statistics.version,
+    })
 }

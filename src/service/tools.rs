@@ -1,6 +1,5 @@
 //! Tool calls: from a name and arguments to a reply.
 
-use super::selection::Selection;
 use super::{AudienceView, Caller, Refusal, parse, reply_size};
 use crate::audit::{Call, Known, Method, Outcome, QueryTrace};
 use crate::search::{Ranking, Verdict};
@@ -24,45 +23,48 @@ impl Caller {
         call.tool = Some(Known(tool));
         self.serve(call, |view, call| {
             Ok(match tool.ok_or_else(|| self.unknown_tool())?.operation() {
-                Operation::Search => ToolReply::Json(self.search(view, parse(arguments)?, call)?),
+                Operation::Search => {
+                    ToolReply::Json(self.search(view, parse(&arguments)?, call)?)
+                }
                 Operation::Read => {
-                    ToolReply::Json(self.read(view, self.by_id(arguments)?, call)?)
+                    ToolReply::Json(self.read(view, self.by_id(&arguments)?, call)?)
                 }
                 Operation::ReadText => {
-                    ToolReply::Text(self.text(view, &self.by_id(arguments)?, call)?)
+                    ToolReply::Text(self.text(view, &self.by_id(&arguments)?, call)?)
                 }
                 Operation::Cite => {
-                    ToolReply::Json(self.cite(view, self.by_id(arguments)?, call)?)
+                    ToolReply::Json(self.cite(view, self.by_id(&arguments)?, call)?)
                 }
                 Operation::Feedback => {
-                    ToolReply::Json(self.feedback(view, &self.by_id(arguments)?, call)?)
+                    ToolReply::Json(self.feedback(view, &self.by_id(&arguments)?, call)?)
                 }
                 Operation::EditDraft => {
-                    ToolReply::Json(json!(self.edit_draft(view, parse(arguments)?, call)?))
+                    ToolReply::Json(json!(self.edit_draft(view, parse(&arguments)?, call)?))
                 }
                 Operation::CreateDraft => {
-                    ToolReply::Json(json!(self.create_draft(view, parse(arguments)?, call)?))
+                    ToolReply::Json(json!(self.create_draft(view, parse(&arguments)?, call)?))
                 }
             })
         })
     }
 
     /// Parses arguments that name an article. An error calls the id as this profile does.
-    fn by_id<T: DeserializeOwned>(&self, arguments: Value) -> Result<T, Refusal> {
+    fn by_id<T: DeserializeOwned>(&self, arguments: &Value) -> Result<T, Refusal> {
         let own_name = self.policy().tools.profile.names().id;
-        parse(arguments).map_err(|refusal: Refusal| {
-            Refusal::new(refusal.reason, refusal.message.replace("article_id", own_name))
+        parse(arguments).map_err(|refusal: Refusal| Refusal {
+            message: refusal.message.replace("article_id", own_name),
+            ..refusal
         })
     }
 
     /// Searches, and notes in the event what it may keep of the query and of the verdict.
-    pub(super) fn rank<'a>(
+    pub(super) fn rank(
         &self,
-        view: &'a AudienceView,
+        view: &AudienceView,
         query: &ClientText,
         limit: Option<i64>,
         call: &mut Call,
-    ) -> Result<Ranking<'a>, Refusal> {
+    ) -> Result<Ranking, Refusal> {
         call.query = Some(QueryTrace::length_of(query));
         let ranking = view.search(query, limit, &view.scoring())?;
         call.query =
@@ -85,7 +87,7 @@ impl Caller {
     ) -> Result<Value, Refusal> {
         let ranking = self.rank(view, &arguments.query, arguments.limit, call)?;
         let hits = ranking.hits.iter().enumerate().map(|(position, hit)| {
-            let article = hit.article;
+            let (article, section) = (&hit.article, hit.section());
             Hit {
                 id: article.id.as_str().to_owned(),
                 title: article.title.clone(),
@@ -93,18 +95,18 @@ impl Caller {
                 score: hit.scored.score,
                 grounded: ranking.verdict == Verdict::Grounded && position == 0,
                 passage: hit.passage().to_owned(),
-                section: hit.section.map(|section| section.heading.clone()),
-                section_id: hit.section.map(|section| section.id.clone()).unwrap_or_default(),
-                url: article.link(hit.section),
+                section: section.map(|section| section.heading.clone()),
+                section_id: section.map(|section| section.id.clone()).unwrap_or_default(),
+                url: article.link(section),
                 page: hit.page(),
-                language: hit.language.map(str::to_owned),
+                language: article.language_code().map(str::to_owned),
                 continues: hit.continues(),
                 missing: hit.missing.clone(),
                 needs_human_review: view.needs_review(article),
             }
         });
         let reply = reply_size::hits(hits.collect(), self.reply_bytes())?;
-        ranking.hits.iter().take(reply.result.len()).for_each(|hit| call.about(hit.article));
+        ranking.hits.iter().take(reply.result.len()).for_each(|hit| call.about(&hit.article));
         Ok(json!(reply))
     }
 
@@ -114,10 +116,10 @@ impl Caller {
         arguments: ReadArguments,
         call: &mut Call,
     ) -> Result<Value, Refusal> {
-        let Some(selection) = view.select(&arguments)? else {
+        let Some(selection) = view.select(&arguments, call)? else {
             return self.not_found(&arguments.article_id, call);
         };
-        call.about(selection.article);
+        call.about(&selection.article);
         call.outcome = Outcome::Found;
         reply_size::page(&selection, arguments.offset.unwrap_or(0), self.reply_bytes())
     }
@@ -129,10 +131,10 @@ impl Caller {
         arguments: &FeedbackArguments,
         call: &mut Call,
     ) -> Result<Value, Refusal> {
-        let Some(article) = view.article(arguments.article_id.expose()) else {
+        let Some(article) = view.article(arguments.article_id.expose())? else {
             return self.not_found(&arguments.article_id, call);
         };
-        call.citing(article, None);
+        call.citing(&article, None);
         call.outcome = Outcome::Reported(arguments.outcome);
         Ok(json!(FeedbackReply::Recorded))
     }
@@ -158,14 +160,17 @@ impl Caller {
         call: &mut Call,
     ) -> Result<TextPage, Refusal> {
         let (id, offset) = (asked.article_id.expose().trim(), asked.offset.unwrap_or(0));
-        let selection = view.select(asked)?;
-        selection.iter().for_each(|found| call.about(found.article));
-        let is_whole = selection.as_ref().is_none_or(|found| {
-            found.section.is_none()
-                && view.article(id).is_some_and(|usual| usual.digest == found.article.digest)
-        });
+        let selection = view.select(asked, call)?;
+        selection.iter().for_each(|found| call.about(&found.article));
+        let is_whole = match &selection {
+            Some(found) => {
+                found.section().is_none()
+                    && view.article(id)?.is_some_and(|usual| usual.digest == found.article.digest)
+            }
+            None => true,
+        };
         let mut drafts = self.drafts.as_ref().filter(|_| is_whole).map(|drafts| drafts.lock());
-        if let Some(draft) = drafts.as_mut().and_then(|drafts| drafts.text(view, id)) {
+        if let Some(draft) = drafts.as_mut().map_or(Ok(None), |drafts| drafts.text(view, id))? {
             call.outcome = Outcome::Draft;
             let origin = Origin {
                 draft: true,
@@ -179,17 +184,22 @@ impl Caller {
                 self.reply_bytes(),
             );
         }
-        let Selection { article, section, text, outline, needs_human_review, .. } =
-            selection.ok_or_else(Refusal::not_found)?;
+        let selection = selection.ok_or_else(Refusal::not_found)?;
+        let article = &selection.article;
         call.outcome = Outcome::Found;
         let origin = Origin {
             draft: false,
             title: article.title.clone(),
             source: article.source.clone(),
             digest: article.digest.to_string(),
-            url: article.link(section),
-            needs_human_review,
+            url: article.link(selection.section()),
+            needs_human_review: selection.needs_human_review,
         };
-        reply_size::text(text, (origin, outline), offset, self.reply_bytes())
+        reply_size::text(
+            selection.text(),
+            (origin, selection.outline.clone()),
+            offset,
+            self.reply_bytes(),
+        )
     }
 }

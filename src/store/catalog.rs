@@ -1,5 +1,6 @@
 //! What may be served at one moment, to whom, and why the rest may not.
 
+use super::census::Census;
 use super::outage::Outage;
 use crate::catalog::{
     Approved, Assembly, Inheritance, Level, MAX_ARTICLES, Parsed, Problem, decide,
@@ -7,12 +8,11 @@ use crate::catalog::{
 use crate::policy::{OnInvalid, Policy};
 use anyhow::{Result, bail};
 use rustc_hash::FxHashSet;
-use serde::Serialize;
 use std::collections::BTreeSet;
 
 pub struct Catalog {
     /// One for each of the policy's views, in order.
-    shelves: Vec<Shelf>,
+    by_audience: Vec<AudienceArticles>,
     problems: Vec<Problem>,
     /// Fields that are neither searched nor served.
     pub left_out: BTreeSet<String>,
@@ -22,12 +22,12 @@ pub struct Catalog {
 
 /// The articles of one list of audiences, as if no other existed. Only a catalogue makes one.
 #[derive(Clone)]
-pub struct Shelf {
+pub struct AudienceArticles {
     audiences: Vec<String>,
     articles: Vec<Approved>,
 }
 
-impl Shelf {
+impl AudienceArticles {
     pub fn audiences(&self) -> &[String] {
         &self.audiences
     }
@@ -36,15 +36,6 @@ impl Shelf {
     pub fn articles(&self) -> &[Approved] {
         &self.articles
     }
-}
-
-/// A problem as the log may have it, with no id or title. Only a catalogue makes one.
-#[derive(Clone, Eq, Hash, PartialEq, Serialize)]
-pub struct Notice {
-    level: Level,
-    file: String,
-    line: usize,
-    message: String,
 }
 
 impl Catalog {
@@ -110,20 +101,20 @@ impl Catalog {
             approved.clear();
         }
         let assembly = Assembly { url: policy.data.url.as_ref(), language: policy.search.language };
-        let shelf = |(at, audiences): (usize, Vec<String>)| {
+        let visible = |(at, audiences): (usize, Vec<String>)| {
             let seen =
                 approved.iter().filter(|article| article.admits(&audiences)).cloned().collect();
             // The first view holds every article, and so every problem.
             let mut repeats = Vec::new();
-            Shelf {
+            AudienceArticles {
                 articles: assembly.run(seen, if at == 0 { &mut problems } else { &mut repeats }),
                 audiences,
             }
         };
-        let shelves = policy.views().iter().cloned().enumerate().map(shelf).collect();
+        let by_audience = policy.views().iter().cloned().enumerate().map(visible).collect();
         problems.sort();
         Self {
-            shelves,
+            by_audience,
             problems,
             left_out: left_out.into_iter().cloned().collect(),
             next_change: changes.into_iter().min(),
@@ -135,19 +126,19 @@ impl Catalog {
         Self::gather([("a.b", parsed)].into_iter(), Vec::new(), policy, 0)
     }
 
-    pub fn shelves(&self) -> &[Shelf] {
-        &self.shelves
+    pub fn by_audience(&self) -> &[AudienceArticles] {
+        &self.by_audience
     }
 
     /// Those of `data.audiences`.
     pub fn articles(&self) -> &[Approved] {
-        self.shelves[0].articles()
+        self.by_audience[0].articles()
     }
 
     /// What must be indexed. An article may differ between views, as in its links.
     pub fn every_version(&self) -> Vec<Approved> {
-        let (mut seen, is_alone) = (FxHashSet::default(), self.shelves.len() == 1);
-        let all = self.shelves.iter().flat_map(Shelf::articles);
+        let (mut seen, is_alone) = (FxHashSet::default(), self.by_audience.len() == 1);
+        let all = self.by_audience.iter().flat_map(AudienceArticles::articles);
         all.filter(|article| is_alone || seen.insert(article.digest)).cloned().collect()
     }
 
@@ -156,19 +147,12 @@ impl Catalog {
         &self.problems
     }
 
-    /// The faults and the warnings.
-    pub fn notices(&self) -> impl Iterator<Item = Notice> {
-        let grave = self.problems.iter().filter(|problem| problem.level <= Level::Warning);
-        grave.map(|one| Notice {
-            level: one.level,
-            file: one.file.clone(),
-            line: one.line,
-            message: one.told(false),
-        })
+    pub fn census(&self) -> Census {
+        Census::of(self.articles().len(), &self.problems)
     }
 
     pub fn count(&self, level: Level) -> usize {
-        self.problems.iter().filter(|problem| problem.level == level).count()
+        level.count_in(&self.problems)
     }
 
     /// Fails where the policy or common sense says that there is nothing to start for.

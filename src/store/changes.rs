@@ -1,6 +1,6 @@
 //! What has happened to the files since some articles were read from them.
 
-use super::walk::{File, Listing};
+use super::listing::{File, Listing, folder_of};
 use crate::catalog::speaks_for_others;
 use rustc_hash::FxHashSet;
 
@@ -23,7 +23,6 @@ impl<'a> Changes<'a> {
             |file: &&File| old.any_file(&file.name).is_none_or(|was| was.stamp != file.stamp);
         let edited: Vec<&File> = new.files.iter().chain(&new.others).filter(is_edited).collect();
         let names = || edited.iter().map(|file| &*file.name);
-        let folder = |name: &'a str| &name[..name.rfind('/').map_or(0, |slash| slash + 1)];
         Self {
             gone: old
                 .files
@@ -33,7 +32,7 @@ impl<'a> Changes<'a> {
                 .filter(|name| new.any_file(name).is_none())
                 .collect(),
             edited: names().collect(),
-            folders: names().filter(|name| speaks_for_others(name)).map(folder).collect(),
+            folders: names().filter(|name| speaks_for_others(name)).map(folder_of).collect(),
             bytes_to_read: edited.iter().map(|file| file.stamp.bytes).sum(),
         }
     }

@@ -1,10 +1,11 @@
 //! Every file as it was last parsed, so that only what changed is read again.
 
-use super::Catalog;
+use super::catalog::Catalog;
 use super::including::Included;
+use super::listing::{File, Listing, Stamp};
 use super::outage::Outage;
 use super::parser::Parser;
-use super::walk::{self, File, Listing, Stamp};
+use super::walk;
 use crate::catalog::{Inheritance, MAX_PARTIAL_DEPTH, Parsed, Partials, Problem, storable};
 use crate::policy::Policy;
 use crate::sandbox::Confined;
@@ -21,7 +22,7 @@ pub const GRACE: Duration = Duration::from_secs(3);
 const BATCH_BYTES: usize = 8 << 20;
 const BATCH_FILES: usize = 10_000;
 
-pub(super) type Files = BTreeMap<String, Loaded>;
+pub(super) type Files = BTreeMap<String, CachedFile>;
 
 pub struct FileCache {
     pub(super) policy: Arc<Policy>,
@@ -36,10 +37,10 @@ pub struct FileCache {
 }
 
 #[derive(Deserialize, Serialize)]
-pub(super) struct Loaded {
+pub(super) struct CachedFile {
     /// None where the stamp cannot vouch for the content.
     stamp: Option<Stamp>,
-    pub digest: String,
+    pub content: Content,
     pub parsed: Parsed,
     included: Included,
     /// False as it comes from the stored index: a file that broke while no server ran gets none.
@@ -49,10 +50,19 @@ pub(super) struct Loaded {
     broken_since: Option<Instant>,
 }
 
-impl Loaded {
+/// What a file gave when it was last read. While that stays the same, it is not parsed again.
+#[derive(Clone, Deserialize, PartialEq, Serialize)]
+pub(super) enum Content {
+    Sha256(String),
+    /// With the cause.
+    Unreadable(String),
+    Unknown,
+}
+
+impl CachedFile {
     /// Whether a server would take this, from the stored index, in place of reading `file`.
     pub fn vouches_for(&self, file: &Self) -> bool {
-        self.digest == file.digest || (self.stamp.is_some() && self.stamp == file.stamp)
+        self.content == file.content || (self.stamp.is_some() && self.stamp == file.stamp)
     }
 }
 
@@ -60,7 +70,7 @@ impl Loaded {
 struct Pending<'a> {
     file: &'a File,
     stamp: Option<Stamp>,
-    digest: String,
+    content: Content,
     included: Included,
     partials: Partials,
 }
@@ -72,7 +82,7 @@ impl FileCache {
         (confined, parser): (&Confined, Parser),
     ) -> Result<Self, Outage> {
         let listing = walk::list(confined, &policy)?;
-        Self::resume(policy, (confined, parser), Files::new(), listing)
+        Self::resume(policy, (confined, parser), Files::new(), Arc::new(listing))
     }
 
     /// `stored` is trusted only for the files that have not changed since.
@@ -80,7 +90,7 @@ impl FileCache {
         policy: Arc<Policy>,
         (confined, parser): (&Confined, Parser),
         stored: Files,
-        listing: Listing,
+        listing: Arc<Listing>,
     ) -> Result<Self, Outage> {
         let mut file_cache = Self {
             policy,
@@ -91,9 +101,14 @@ impl FileCache {
             files: stored,
             index_problem: None,
         };
-        file_cache.update(Arc::new(listing))?;
+        file_cache.update(listing)?;
         file_cache.files.values_mut().for_each(|file| file.has_grace = !file.parsed.broken);
         Ok(file_cache)
+    }
+
+    /// Whether a broken file still keeps its last content. Only another update ends that.
+    pub fn has_grace_running(&self) -> bool {
+        self.files.values().any(|file| file.broken_since.is_some())
     }
 
     pub fn listing(&self) -> Arc<Listing> {
@@ -115,13 +130,13 @@ impl FileCache {
     pub(super) fn storable(&self, now: Timestamp) -> Files {
         let (inheritance, rules) =
             (Inheritance::of(self.parsed()), self.policy.data.rules(now.as_second()));
-        let kept = |(name, file): (&String, &Loaded)| {
+        let kept = |(name, file): (&String, &CachedFile)| {
             let parsed = storable(name, &file.parsed, &inheritance, &rules)?;
             Some((
                 name.clone(),
-                Loaded {
+                CachedFile {
                     parsed,
-                    digest: file.digest.clone(),
+                    content: file.content.clone(),
                     included: file.included.clone(),
                     ..*file
                 },
@@ -142,9 +157,9 @@ impl FileCache {
             !Arc::ptr_eq(&listing, &self.listing) && listing.problems != self.listing.problems;
         for known in self.files.values_mut().filter(|known| !known.included.holds_in(&listing)) {
             // Its own bytes no longer tell whether it has changed.
-            (known.stamp, known.digest) = (None, String::new());
+            (known.stamp, known.content) = (None, Content::Unknown);
         }
-        let is_known = |((name, known), file): ((&String, &Loaded), &File)| {
+        let is_known = |((name, known), file): ((&String, &CachedFile), &File)| {
             *name == file.name && known.stamp == Some(file.stamp)
         };
         // Both are sorted by name, so the usual case is one pass.
@@ -175,12 +190,15 @@ impl FileCache {
             let settled = file.stamp.is_settled(Timestamp::now());
             let bytes = match file.read(&self.confined) {
                 Ok(bytes) => Ok(bytes),
-                Err(refusal) => Err(refusal.told()?.1),
+                Err(skip) => Err(skip.told()?.1),
             };
             let stamp = (settled && bytes.is_ok()).then_some(file.stamp);
-            let digest = bytes.as_ref().map_or_else(String::clone, text::sha256);
+            let content = match &bytes {
+                Ok(bytes) => Content::Sha256(text::sha256(bytes)),
+                Err(cause) => Content::Unreadable(cause.clone()),
+            };
             if let Some(same) =
-                self.files.get_mut(&file.name).filter(|known| known.digest == digest)
+                self.files.get_mut(&file.name).filter(|known| known.content == content)
             {
                 (same.stamp, same.broken_since) = (stamp, None);
                 continue;
@@ -188,7 +206,7 @@ impl FileCache {
             let pending = Pending {
                 file,
                 stamp,
-                digest,
+                content,
                 included: Included::default(),
                 partials: Partials::new(),
             };
@@ -236,13 +254,14 @@ impl FileCache {
                     one.included.fetch(wanted, &mut one.partials, (listing, &self.confined))?;
                 }
                 match one.file.read(&self.confined) {
-                    Ok(bytes) => {
-                        batch.push((Pending { digest: text::sha256(&bytes), ..one }, bytes))
-                    }
-                    Err(refusal) => {
-                        let parsed = Parsed::broken(&one.file.name, 1, &refusal.told()?.1);
+                    Ok(bytes) => batch.push((
+                        Pending { content: Content::Sha256(text::sha256(&bytes)), ..one },
+                        bytes,
+                    )),
+                    Err(skip) => {
+                        let parsed = Parsed::broken(&one.file.name, 1, &skip.told()?.1);
                         changed |= self.keep(
-                            Pending { stamp: None, digest: String::new(), ..one },
+                            Pending { stamp: None, content: Content::Unknown, ..one },
                             parsed,
                             true,
                         );
@@ -256,7 +275,7 @@ impl FileCache {
     /// Returns false where the file keeps its last content for now.
     fn keep(
         &mut self,
-        Pending { file, stamp, digest, included, .. }: Pending,
+        Pending { file, stamp, content, included, .. }: Pending,
         parsed: Parsed,
         may_be_mid_save: bool,
     ) -> bool {
@@ -269,9 +288,9 @@ impl FileCache {
             return false;
         }
         let parsed = if file.is_excluded { parsed.into_folder_rules() } else { parsed };
-        let loaded = Loaded {
+        let loaded = CachedFile {
             stamp,
-            digest,
+            content,
             has_grace: !parsed.broken,
             parsed,
             included,

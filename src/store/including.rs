@@ -1,8 +1,8 @@
 //! Finds the partials that a page asks for. Only a file of the listing can be one, so no page
 //! reaches a hidden or excluded file, or anything outside the data folder.
 
+use super::listing::{File, Listing, Stamp};
 use super::outage::Outage;
-use super::walk::{File, Listing, Stamp};
 use crate::catalog::{MAX_PARTIAL_BYTES, Partials, Wanted};
 use crate::sandbox::Confined;
 use jiff::Timestamp;
@@ -48,7 +48,7 @@ impl Included {
         {
             match file.read(confined) {
                 Ok(bytes) => given = Some((file.name.clone(), bytes)),
-                Err(refusal) => drop(refusal.told()?),
+                Err(skip) => drop(skip.told()?),
             }
         }
         if self.0.len() < MAX_PARTIALS {

@@ -32,6 +32,8 @@ pub fn is_conflict_copy(name: &str) -> bool {
 
 /// The name of the file that this one may be a copy of.
 pub fn original_of(name: &str) -> Option<String> {
-    let found = COPY.is_match(name).then(|| COPY.captures(name))??;
+    // Most names cannot match, and a start then does without compiling the pattern.
+    let may_be_one = name.contains([' ', '-']) || name.matches('.').count() > 1;
+    let found = (may_be_one && COPY.is_match(name)).then(|| COPY.captures(name))??;
     Some([found.get(1).or(found.get(2))?.as_str(), &found[3]].concat())
 }

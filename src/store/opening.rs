@@ -1,18 +1,20 @@
 //! Puts the files, the stored index and the model together.
 
-use super::file_cache::{FileCache, Loaded};
-use super::index_file::{self, OtherFormat, Purpose, Stored};
+use super::INDEX_FILE;
+use super::file_cache::{FileCache, Files};
+use super::index_file::{IndexFile, OtherFormat, Snapshot, Vectors};
+use super::listing::Listing;
+use super::outage::Outage;
 use super::parser::Parser;
-use super::readership::Readership;
-use super::{INDEX_FILE, walk};
-use crate::catalog::{Draft, Level, Problem};
+use crate::catalog::{Level, Problem};
 use crate::neural::{self, Embedder};
-use crate::policy::{Policy, Ranker};
+use crate::policy::{OnInvalid, Policy, Ranker};
 use crate::sandbox::Confined;
 use crate::search::{Meanings, SegmentCache};
 use anyhow::{Context, Result};
-use rustc_hash::FxHashSet;
+use jiff::Timestamp;
 use std::sync::Arc;
+use std::time::Duration;
 
 /// A model's folder may be anywhere, so its files are opened before confining and parsed after.
 pub fn model_files(policy: &Policy, for_any_ranker: bool) -> Result<Option<neural::Files>> {
@@ -28,132 +30,99 @@ pub fn model_files(policy: &Policy, for_any_ranker: bool) -> Result<Option<neura
     neural::Files::open(&policy.resolve(folder)).map(Some)
 }
 
-fn empty(
-    policy: &Policy,
-    confined: &Confined,
+/// The data folder as it is listed, with the model and the stored index. No article is read yet.
+pub struct Opened {
+    policy: Arc<Policy>,
+    confined: Confined,
+    parser: Parser,
+    pub listing: Arc<Listing>,
+    embedder: Option<Arc<Embedder>>,
+    index: Result<Option<IndexFile>>,
+}
+
+impl Opened {
+    pub fn new(
+        policy: Arc<Policy>,
+        (confined, parser): (&Confined, Parser),
+        listing: Listing,
+        model: Option<neural::Files>,
+    ) -> Result<Self> {
+        let embedder = load_model(model, confined)?;
+        let index = IndexFile::open(confined, &policy, embedder.as_ref());
+        let (confined, listing) = (confined.clone(), Arc::new(listing));
+        Ok(Self { policy, confined, parser, listing, embedder, index })
+    }
+
+    /// The catalogue in place, if the stored index has it exactly as the files would give it now.
+    pub fn snapshot(&mut self) -> Option<Snapshot> {
+        let found = self.index().map(|index| index.snapshot(&self.policy, &self.listing))?;
+        let snapshot = found.map_err(|error| self.distrust_index(error)).ok()??;
+        // Loading the files gives the refusal, with its causes.
+        let refuses = self.policy.data.on_invalid == OnInvalid::Refuse;
+        (!refuses || snapshot.census.counts.faults == 0).then_some(snapshot)
+    }
+
+    pub fn distrust_index(&mut self, cause: anyhow::Error) {
+        self.index = Err(cause);
+    }
+
+    /// Every article, in memory. All that the stored index can still vouch for is taken from it.
+    pub fn load(&mut self) -> Result<(FileCache, SegmentCache), Outage> {
+        let stored = self.index().map(|index| Ok((index.files_and_segments()?, index.vectors()?)));
+        let stored = stored.and_then(|read| read.map_err(|error| self.distrust_index(error)).ok());
+        let ((files, segments), vectors) = stored.unwrap_or_default();
+        let (mut file_cache, segment_cache) = self.caches(files, vectors)?;
+        file_cache.index_problem = index_problem(&self.index, Level::Warning);
+        Ok((file_cache, SegmentCache { segments, ..segment_cache }))
+    }
+
+    /// For a new index. Only the vectors, which are the costly part, are taken from the old one.
+    pub fn load_for_rebuilding(&self) -> Result<(FileCache, SegmentCache), Outage> {
+        // The new index takes a stamp for the content, which holds only once the stamp is settled.
+        for file in self.listing.files.iter().chain(&self.listing.others) {
+            while !file.stamp.is_settled(Timestamp::now()) {
+                std::thread::sleep(Duration::from_millis(10));
+            }
+        }
+        let vectors = self.index().and_then(|index| index.vectors().ok());
+        self.caches(Files::new(), vectors.unwrap_or_default())
+    }
+
+    fn index(&self) -> Option<&IndexFile> {
+        self.index.as_ref().ok()?.as_ref()
+    }
+
+    fn caches(&self, files: Files, vectors: Vectors) -> Result<(FileCache, SegmentCache), Outage> {
+        let (reading, listing) = ((&self.confined, self.parser.clone()), self.listing.clone());
+        let segment_cache = SegmentCache {
+            language: self.policy.search.language,
+            segments: Vec::new(),
+            meanings: self.embedder.clone().map(|embedder| Meanings::new(embedder, vectors)),
+        };
+        Ok((FileCache::resume(self.policy.clone(), reading, files, listing)?, segment_cache))
+    }
+}
+
+pub(super) fn load_model(
     model: Option<neural::Files>,
-) -> Result<SegmentCache> {
-    let embedder = model.map(|files| Embedder::load(files, confined)).transpose()?;
-    Ok(SegmentCache {
-        language: policy.search.language,
-        segments: Vec::new(),
-        meanings: embedder.map(Meanings::new),
+    confined: &Confined,
+) -> Result<Option<Arc<Embedder>>> {
+    model.map(|files| Embedder::load(files, confined).map(Arc::new)).transpose()
+}
+
+/// Why an index is not used, or not all of it. Damage is reported at `level`.
+pub(super) fn index_problem(index: &Result<Option<IndexFile>>, level: Level) -> Option<Problem> {
+    Some(match index {
+        Ok(index) => {
+            problem(Level::Warning, &format!("is outdated, since {}", index.as_ref()?.outdated()?))
+        }
+        Err(error) if error.is::<OtherFormat>() => {
+            problem(Level::Warning, &format!("is ignored, since {error}"))
+        }
+        Err(error) => problem(level, &format!("is not used, since {error:#}")),
     })
 }
 
-/// Takes the vectors, and returns the rest with what went wrong.
-fn read(
-    policy: &Policy,
-    confined: &Confined,
-    segment_cache: &mut SegmentCache,
-    purpose: Purpose,
-) -> (Option<Stored>, Option<Problem>) {
-    let mut stored = match index_file::read(confined, policy, segment_cache, purpose) {
-        Ok(Some(stored)) => stored,
-        Ok(None) => return (None, None),
-        Err(error) if error.is::<OtherFormat>() => {
-            let cause = format!("the stored index is ignored, since {error}");
-            return (None, Some(problem(Level::Warning, &cause)));
-        }
-        Err(error) => {
-            // Damage fails a check, but only slows a server.
-            let level = if purpose == Purpose::Checking { Level::Fault } else { Level::Warning };
-            let cause = format!("the stored index is not used, since {error:#}");
-            return (None, Some(problem(level, &cause)));
-        }
-    };
-    if let Some(meanings) = &mut segment_cache.meanings {
-        meanings.vectors.extend(std::mem::take(&mut stored.vectors));
-    }
-    let outdated = stored.outdated.map(|cause| {
-        problem(Level::Warning, &format!("the stored index is outdated, since {cause}"))
-    });
-    (Some(stored), outdated)
-}
-
-fn problem(level: Level, cause: &str) -> Problem {
-    Problem::new(level, INDEX_FILE, 1, format!("{cause}; run `supportkb index`"))
-}
-
-/// For serving: all that the stored index can still vouch for is taken from it.
-pub fn open(
-    policy: Arc<Policy>,
-    (confined, parser): (&Confined, Parser),
-    model: Option<neural::Files>,
-) -> Result<(FileCache, SegmentCache)> {
-    // Listing the folder takes as long as reading the index, so they run side by side.
-    let (folder, rules, (sender, listing)) =
-        (confined.clone(), policy.clone(), std::sync::mpsc::channel());
-    confined.spawn("list", move || drop(sender.send(walk::list(&folder, &rules))))?;
-    let mut segment_cache = empty(&policy, confined, model)?;
-    let (stored, problem) = read(&policy, confined, &mut segment_cache, Purpose::Serving);
-    let stored = stored.unwrap_or_default();
-    segment_cache.segments = stored.segments;
-    let mut file_cache =
-        FileCache::resume(policy, (confined, parser), stored.files, listing.recv()??)?;
-    file_cache.index_problem = problem;
-    Ok((file_cache, segment_cache))
-}
-
-/// Only the vectors, which are the costly part, are taken from the old index.
-pub fn open_for_rebuilding(
-    policy: Arc<Policy>,
-    (confined, parser): (&Confined, Parser),
-    model: Option<neural::Files>,
-) -> Result<(FileCache, SegmentCache)> {
-    let mut segment_cache = empty(&policy, confined, model)?;
-    if segment_cache.meanings.is_some() {
-        read(&policy, confined, &mut segment_cache, Purpose::Rebuilding);
-    }
-    Ok((FileCache::load(policy, (confined, parser))?, segment_cache))
-}
-
-/// Compares the stored index with `file_cache`, which comes from the files alone.
-pub fn verify_index(
-    file_cache: &FileCache,
-    model: Option<neural::Files>,
-) -> Result<Option<Problem>> {
-    let FileCache { policy, confined, .. } = file_cache;
-    let mut segment_cache = empty(policy, confined, model)?;
-    let stored = match read(policy, confined, &mut segment_cache, Purpose::Checking) {
-        (Some(stored), None) => stored.files,
-        (_, problem) => return Ok(problem),
-    };
-    let own = file_cache.storable(jiff::Timestamp::now());
-    let allowed = Readership::of(
-        confined.data(),
-        stored.keys().filter(|name| own.contains_key(*name)).map(|name| &**name),
-    );
-    let actual = Readership::given(&confined.data().join(INDEX_FILE).metadata()?);
-    if actual.and(allowed) != actual {
-        return Ok(Some(problem(
-            Level::Risk,
-            "the stored index can be read by users who cannot read its files",
-        )));
-    }
-    let articles = |file: &Loaded| {
-        file.parsed.drafts.iter().filter_map(Draft::content).collect::<FxHashSet<_>>()
-    };
-    let pairs = || file_cache.files.iter().filter_map(|(name, own)| Some((own, stored.get(name)?)));
-    if pairs().any(|(own, kept)| kept.vouches_for(own) && !articles(kept).is_subset(&articles(own)))
-    {
-        return Ok(Some(problem(
-            Level::Risk,
-            "the stored index holds articles that its files do not",
-        )));
-    }
-    let is_same = |name: &&String| {
-        own.get(*name).map(|file| &file.digest) == stored.get(*name).map(|file| &file.digest)
-    };
-    let changed = own
-        .keys()
-        .chain(stored.keys().filter(|name| !own.contains_key(*name)))
-        .filter(|name| !is_same(name))
-        .count();
-    Ok((changed > 0).then(|| {
-        problem(
-            Level::Warning,
-            &format!("the stored index is stale for {changed} files, which slows the start"),
-        )
-    }))
+pub(super) fn problem(level: Level, state: &str) -> Problem {
+    Problem::new(level, INDEX_FILE, 1, format!("the stored index {state}; run `supportkb index`"))
 }

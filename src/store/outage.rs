@@ -7,6 +7,8 @@ pub enum Outage {
     Exhausted,
     WorkerGone,
     Overdue,
+    IndexChanged,
+    Changing,
     Failed,
 }
 
@@ -33,6 +35,11 @@ impl Outage {
             Self::Overdue => {
                 "reloading the data folder is overdue; check its disk, and restart the server if that lasts"
             }
+            Self::IndexChanged => {
+                "the stored index was damaged or overwritten while in use, so the files are being read; \
+                 try again shortly, and run `supportkb index`"
+            }
+            Self::Changing => "a file has changed, and is not read yet; try again shortly",
             Self::Failed => "reloading the data folder failed; restart the server",
         }
     }

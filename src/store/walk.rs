@@ -1,5 +1,6 @@
-//! Lists and reads the regular files under the data folder.
+//! Lists the regular files under the data folder.
 
+use super::listing::{File, Listing, Skip, Stamp, fault, folder_of, ignored};
 use super::outage::Outage;
 use super::{INDEX_FILE, leftovers};
 use crate::catalog::{
@@ -8,75 +9,13 @@ use crate::catalog::{
 use crate::policy::Policy;
 use crate::sandbox::Confined;
 use rustix::fs::{Access, AtFlags, CWD, accessat};
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
-use std::fs::{DirEntry, Metadata};
-use std::io::Read;
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::fs::DirEntry;
+use std::io;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-const MAX_FILE_BYTES: u64 = 512 << 20;
 const MAX_FOLDER_DEPTH: usize = 64;
-
-/// Changes whenever a file does. No program can set the last field back.
-#[derive(Clone, Copy, Deserialize, PartialEq, Serialize)]
-pub struct Stamp {
-    inode: u64,
-    pub(super) bytes: u64,
-    modified: (i64, i64),
-    changed: (i64, i64),
-}
-
-impl Stamp {
-    fn of(found: &Metadata) -> Self {
-        let (modified, changed) =
-            ((found.mtime(), found.mtime_nsec()), (found.ctime(), found.ctime_nsec()));
-        Self { inode: found.ino(), bytes: found.len(), modified, changed }
-    }
-
-    /// A second write within one tick of the file system's clock would leave the stamp as it is.
-    pub fn is_settled(&self, now: jiff::Timestamp) -> bool {
-        let (second, nanosecond) = self.changed;
-        let tick = if nanosecond == 0 { 2000 } else { 20 };
-        (now.as_millisecond() - second.saturating_mul(1000) - nanosecond / 1_000_000).abs() > tick
-    }
-}
-
-#[derive(PartialEq)]
-pub struct File {
-    /// Relative to the data folder.
-    pub name: String,
-    /// It is no article, and is read only for what it says of its folder.
-    pub is_excluded: bool,
-    pub stamp: Stamp,
-    /// Where it really is, if a link leads to it.
-    target: Option<PathBuf>,
-}
-
-#[derive(Default, PartialEq)]
-pub struct Listing {
-    /// Sorted by name.
-    pub files: Vec<File>,
-    /// Those that are no articles, and that a page may include. Sorted by name.
-    pub others: Vec<File>,
-    pub problems: Vec<Problem>,
-    /// The files and folders that are there, and cannot be read.
-    pub unreadable: Vec<String>,
-}
-
-impl Listing {
-    pub fn file(&self, name: &str) -> Option<&File> {
-        named(&self.files, name)
-    }
-
-    pub fn any_file(&self, name: &str) -> Option<&File> {
-        self.file(name).or_else(|| named(&self.others, name))
-    }
-}
-
-fn named<'a>(files: &'a [File], name: &str) -> Option<&'a File> {
-    Some(&files[files.binary_search_by(|file| file.name.as_str().cmp(name)).ok()?])
-}
 
 struct Walk<'a> {
     root: &'a Path,
@@ -86,43 +25,16 @@ struct Walk<'a> {
     followed: BTreeSet<PathBuf>,
 }
 
-/// Why a file or a folder is passed over.
-pub enum Refusal {
-    Problem(Level, String),
-    Error(std::io::Error),
-}
-
-impl From<std::io::Error> for Refusal {
-    fn from(error: std::io::Error) -> Self {
-        Self::Error(error)
-    }
-}
-
-impl Refusal {
-    /// The level and the message, unless the cause is no matter of this file.
-    pub fn told(self) -> Result<(Level, String), Outage> {
-        match self {
-            Self::Problem(level, message) => Ok((level, message)),
-            Self::Error(error) => match Outage::behind(&error) {
-                Some(outage) => Err(outage),
-                None => Ok((
-                    Level::Fault,
-                    format!("it cannot be read ({error}); let the server's user read it"),
-                )),
-            },
-        }
-    }
-}
-
 pub fn list(confined: &Confined, policy: &Policy) -> Result<Listing, Outage> {
     let root = confined.data();
-    let mut walk = Walk { root, policy, listing: Listing::default(), followed: BTreeSet::new() };
+    let listing = Listing { root: root.to_owned(), ..Listing::default() };
+    let mut walk = Walk { root, policy, listing, followed: BTreeSet::new() };
     match walk.folder(root, "", false) {
         Ok(()) => {}
-        Err(Refusal::Error(error)) => {
+        Err(Skip::Error(error)) => {
             return Err(Outage::behind(&error).unwrap_or(Outage::Unreadable));
         }
-        Err(Refusal::Problem(level, message)) => {
+        Err(Skip::Problem(level, message)) => {
             walk.listing.problems.push(Problem::new(level, ".", 1, message))
         }
     }
@@ -130,13 +42,16 @@ pub fn list(confined: &Confined, policy: &Policy) -> Result<Listing, Outage> {
     for files in [&mut listing.files, &mut listing.others] {
         files.sort_unstable_by(|left, right| left.name.cmp(&right.name));
     }
+    for File { name, .. } in listing.files.iter().filter(|file| speaks_for_others(&file.name)) {
+        listing.rulers.entry(folder_of(name).to_owned()).or_default().push(name.clone());
+    }
     listing.problems.sort();
     listing.unreadable.sort();
     Ok(listing)
 }
 
 impl Walk<'_> {
-    fn folder(&mut self, path: &Path, prefix: &str, linked: bool) -> Result<(), Refusal> {
+    fn folder(&mut self, path: &Path, prefix: &str, linked: bool) -> Result<(), Skip> {
         if prefix.matches('/').count() > MAX_FOLDER_DEPTH {
             return Err(fault(format!("it is over {MAX_FOLDER_DEPTH} folders deep; move it up")));
         }
@@ -146,34 +61,37 @@ impl Walk<'_> {
                     "the rest is not read: the limit is {MAX_ARTICLES} files; remove some"
                 )));
             }
-            let entry = entry?;
-            let name = [prefix, &entry.file_name().to_string_lossy()].concat();
-            let refusal = match self.entry(&entry, &name, linked) {
-                Ok(()) => continue,
-                Err(Refusal::Error(error)) if Outage::behind(&error).is_some() => {
-                    return Err(error.into());
-                }
-                Err(refusal) => refusal,
-            };
-            let is_error = matches!(refusal, Refusal::Error(_));
-            if let Ok((level, message)) = refusal.told() {
-                self.listing.problems.push(Problem::new(level, &name, 1, message));
-                if is_error || (level == Level::Fault && speaks_for_others(&name)) {
-                    self.listing.unreadable.push(name);
-                }
+            self.note(&entry?, prefix, linked)?;
+        }
+        Ok(())
+    }
+
+    /// Lists an entry, or why it is passed over. It fails only for a cause that is the host's.
+    fn note(&mut self, entry: &DirEntry, prefix: &str, linked: bool) -> io::Result<()> {
+        let name = [prefix, &entry.file_name().to_string_lossy()].concat();
+        let skip = match self.entry(entry, &name, linked) {
+            Ok(()) => return Ok(()),
+            Err(Skip::Error(error)) if Outage::behind(&error).is_some() => return Err(error),
+            Err(skip) => skip,
+        };
+        let is_error = matches!(skip, Skip::Error(_));
+        if let Ok((level, message)) = skip.told() {
+            self.listing.problems.push(Problem::new(level, &name, 1, message));
+            if is_error || (level == Level::Fault && speaks_for_others(&name)) {
+                self.listing.unreadable.push(name);
             }
         }
         Ok(())
     }
 
-    fn entry(&mut self, entry: &DirEntry, name: &str, linked: bool) -> Result<(), Refusal> {
+    fn entry(&mut self, entry: &DirEntry, name: &str, linked: bool) -> Result<(), Skip> {
         let own_name = entry.file_name();
         let own_name =
             own_name.to_str().ok_or_else(|| fault("its name is not UTF-8; rename it"))?;
         if name.starts_with(INDEX_FILE) {
             return Ok(());
         }
-        passed_over(own_name, &entry.path()).map_or(Ok(()), Err)?;
+        passed_over(own_name, entry).map_or(Ok(()), Err)?;
         let (mut found, mut target) = (entry.metadata()?, linked.then(|| entry.path()));
         let mut is_excluded = self.policy.data.exclude.matches(name);
         let mut cause = is_excluded.then(|| "data.exclude names it".to_owned());
@@ -203,6 +121,7 @@ impl Walk<'_> {
                 "it is not a regular file, but a pipe, a socket or a device; remove it",
             ));
         }
+        self.listing.has_hard_links |= found.nlink() > 1;
         let file = File { name: name.to_owned(), is_excluded, stamp: Stamp::of(&found), target };
         if let Some(reason) = self.why_no_article(name).filter(|_| !is_excluded) {
             self.listing.others.push(file);
@@ -217,13 +136,13 @@ impl Walk<'_> {
         // The stored index must not serve a file that this user could not read.
         if found.mode() & 0o004 == 0 {
             accessat(CWD, entry.path(), Access::READ_OK, AtFlags::EACCESS)
-                .map_err(std::io::Error::from)?;
+                .map_err(io::Error::from)?;
         }
         self.listing.files.push(file);
         Ok(())
     }
 
-    fn why_no_article(&self, name: &str) -> Option<Refusal> {
+    fn why_no_article(&self, name: &str) -> Option<Skip> {
         Some(ignored(match Format::of(name) {
             _ if is_named_as_a_partial(name) => {
                 "it is a partial, which is served only inside a page".to_owned()
@@ -241,7 +160,7 @@ impl Walk<'_> {
     }
 
     /// A link's target, and whether the link is the one way to it, as in a Kubernetes volume.
-    fn follow(&mut self, link: &Path) -> Result<(PathBuf, bool), Refusal> {
+    fn follow(&mut self, link: &Path) -> Result<(PathBuf, bool), Skip> {
         let real = link
             .canonicalize()
             .map_err(|_| fault("it is a broken link or a link loop; remove it"))?;
@@ -258,14 +177,13 @@ impl Walk<'_> {
     }
 }
 
-fn passed_over(name: &str, path: &Path) -> Option<Refusal> {
-    let copied =
-        || leftovers::original_of(name).filter(|original| path.with_file_name(original).exists());
+fn passed_over(name: &str, entry: &DirEntry) -> Option<Skip> {
+    let copied = || {
+        leftovers::original_of(name)
+            .filter(|original| entry.path().with_file_name(original).exists())
+    };
     if name == "_drafts" {
-        Some(Refusal::Problem(
-            Level::Withheld,
-            "this folder is withheld: it holds drafts".to_owned(),
-        ))
+        Some(Skip::Problem(Level::Withheld, "this folder is withheld: it holds drafts".to_owned()))
     } else if leftovers::is_a_tools_own(name)
         && Format::of(name) != Some(Format::Settings)
         && name != ".gitbook"
@@ -277,36 +195,5 @@ fn passed_over(name: &str, path: &Path) -> Option<Refusal> {
         copied().map(|original| {
             ignored(format!("it seems to be a copy of {original}; to serve it, rename it"))
         })
-    }
-}
-
-fn fault(message: impl Into<String>) -> Refusal {
-    Refusal::Problem(Level::Fault, message.into())
-}
-
-fn ignored(message: impl Into<String>) -> Refusal {
-    Refusal::Problem(Level::Ignored, message.into())
-}
-
-impl File {
-    pub fn read(&self, confined: &Confined) -> Result<Vec<u8>, Refusal> {
-        // It may have become a link or a FIFO since it was listed.
-        let file = std::fs::OpenOptions::new()
-            .read(true)
-            .custom_flags(libc::O_NONBLOCK | libc::O_NOFOLLOW)
-            .open(self.target.clone().unwrap_or_else(|| confined.data().join(&self.name)))?;
-        let found = file.metadata()?;
-        if !found.is_file() {
-            return Err(fault("it is not a regular file; remove it"));
-        } else if found.len() > MAX_FILE_BYTES {
-            return Err(fault(format!(
-                "it is over the limit of {} MiB; split it",
-                MAX_FILE_BYTES >> 20
-            )));
-        }
-        let mut bytes = Vec::with_capacity(found.len() as usize + 1);
-        (&file).take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
-        let is_still = Stamp::of(&file.metadata()?) == Stamp::of(&found);
-        if is_still { Ok(bytes) } else { Err(fault("it is being written; let that finish")) }
     }
 }

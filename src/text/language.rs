@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, JsonSchema, PartialEq, Serialize)]
 #[serde(try_from = "String", into = "&str")]
 #[schemars(inline, with = "String")]
-pub struct Language(pub(super) Algorithm);
+pub struct Language(Algorithm);
 
 impl TryFrom<String> for Language {
     type Error = &'static str;
@@ -72,12 +72,12 @@ impl Language {
             .iter()
             .zip(&votes)
             .find(|(_, count)| *count == most)
-            .map(|(row, _)| row.language)
+            .map(|(row, _)| Self(row.language))
     }
 
     /// How many of this language's small words `text` has, if they are known.
     pub fn votes_in(self, text: &str) -> Option<usize> {
-        Some(votes(text)[SMALL_WORDS.iter().position(|small| small.language == self)?])
+        Some(votes(text)[SMALL_WORDS.iter().position(|small| small.language == self.0)?])
     }
 
     pub fn name(self) -> &'static str {
@@ -97,7 +97,7 @@ impl Language {
 
     /// The role of a lowercase word.
     pub fn role(self, word: &str) -> Role {
-        let row = SMALL_WORDS.iter().position(|small| small.language == self);
+        let row = SMALL_WORDS.iter().position(|small| small.language == self.0);
         row.zip(ROLES.get(&*words::fold(word))).map_or(Role::Subject, |(row, roles)| roles[row])
     }
 }

@@ -1,10 +1,9 @@
 //! The words of a language that name no subject, without their accents.
 
-use super::Language;
 use frostem::Algorithm;
 
 pub struct SmallWords {
-    pub language: Language,
+    pub language: Algorithm,
     /// Never searched for.
     pub grammar: &'static str,
     /// Negations, question words and words that fit any subject: searched for, at a low weight.
@@ -14,7 +13,7 @@ pub struct SmallWords {
 /// When a text could be in two languages, the earlier one wins.
 pub const SMALL_WORDS: [SmallWords; 7] = [
     SmallWords {
-        language: Language::FRENCH,
+        language: Algorithm::French,
         grammar: "a ai aimerais alors as au aura aurait aussi aux avaient avait avec avez avoir avons \
             bonjour bonsoir c ca car ce ceci cela celle celles celui ces cet cette ceux chez \
             comme d dans de des devez devons dois doit doivent donc dont du elle elles en es est \
@@ -30,7 +29,7 @@ pub const SMALL_WORDS: [SmallWords; 7] = [
             question rien sais sans savoir souci sous toujours tous tout toute toutes va vais",
     },
     SmallWords {
-        language: Language::ENGLISH,
+        language: Algorithm::English,
         grammar: "a about also am an and are as at be been being but by can could d did do does doing \
             for from had has have having he hello her here hey hi him his i if im in into is it \
             its ive just ll m may me might mine must my myself of on or our please pls re s \
@@ -43,29 +42,29 @@ pub const SMALL_WORDS: [SmallWords; 7] = [
             when where while who whom why without yet",
     },
     SmallWords {
-        language: Language(Algorithm::Spanish),
+        language: Algorithm::Spanish,
         grammar: "a al con de del el en es esta la las lo los me mi mis o para por puedo que se su un \
             una y",
         filler: "como cual cuando donde no",
     },
     SmallWords {
-        language: Language(Algorithm::German),
+        language: Algorithm::German,
         grammar: "auf das dem den der die ein eine einen fur ich im in ist kann mein meine meinen mit \
             oder sie und von wird zu",
         filler: "nicht wann warum was wie wo",
     },
     SmallWords {
-        language: Language(Algorithm::Italian),
+        language: Algorithm::Italian,
         grammar: "a che con da del della di e gli i il in la le mia mio per posso si sono un una",
         filler: "come dove non perche quando",
     },
     SmallWords {
-        language: Language(Algorithm::Portuguese),
+        language: Algorithm::Portuguese,
         grammar: "a as com da de do e em eu meu minha na no o os para por posso que se um uma",
         filler: "como nao onde qual quando",
     },
     SmallWords {
-        language: Language(Algorithm::Dutch),
+        language: Algorithm::Dutch,
         grammar: "dat de een en het ik in is kan met mijn op te van voor",
         filler: "hoe niet waar waarom wat",
     },

@@ -61,40 +61,51 @@ fn every_approval_field_has_a_veto() {
     for (level, count) in [("withheld", withheld.len()), ("fault", faulty.len())] {
         (0..count).for_each(|at| assert_has(&problems, &[&format!("{level}: {level}{at}.md:")]));
     }
-    let ids = site.set("data.audiences = ['staff']\ndata.date_order = 'day-first'").check().0;
+    for file in ["_posts/2999-01-01-launch.md", "hugo.md", "all.json"] {
+        assert_has(&problems, &[&format!("withheld: {file}:")]);
+    }
+    let ids = site.set("data.audiences = ['staff']").check().0;
     assert_eq!(ids, json!(["served5", "withheld11"]));
 }
 
 #[test]
 fn a_cascade_holds_for_its_whole_folder() {
     let limiting = [
-        "{ draft: true }",
-        "[{ type: doc }, { params: { audience: staff } }]",
-        "{ build: { render: never } }",
-        "{ expiryDate: 2001-01-01 }",
+        ("{ draft: true }", "`draft` is"),
+        ("[{ type: doc }, { params: { audience: staff } }]", "its audience (staff)"),
+        ("{ build: { render: never } }", "`render` is"),
+        ("{ expiryDate: 2001-01-01 }", "it expired"),
     ];
     let site = Site::empty();
     site.write("data/open/_index.md", page("cascade: { type: doc, draft: false }"));
+    site.write("data/open/deep/page.md", page("title: Child"));
     site.write("data/shut0-not/page.md", page("title: Neighbour"));
-    for (at, cascade) in limiting.iter().enumerate() {
+    for (at, (cascade, _)) in limiting.iter().enumerate() {
         site.write(&format!("data/shut{at}/_index.fr.md"), page(&format!("cascade: {cascade}")));
         site.write(&format!("data/shut{at}/deep/page.md"), page("title: Child"));
     }
     site.ctl(&["index"]).text(0);
     let (ids, problems) = site.check();
-    assert_eq!(ids, json!(["open/_index", "shut0-not/page"]));
-    assert_has(
-        &problems,
-        &["withheld: shut1/deep/page.md:", "by shut1/_index.fr.md, its audience (staff)"],
-    );
-    assert_eq!(site.ask("Child")["status"], "insufficient_context");
+    assert_eq!(ids, json!(["open/_index", "open/deep/page", "shut0-not/page"]));
+    // An index that cannot be read would withhold its folder too.
+    for (at, (_, reason)) in limiting.iter().enumerate() {
+        let cause = format!("shut{at}/deep/page is withheld: by shut{at}/_index.fr.md, {reason}");
+        assert_has(&problems, &[&cause]);
+    }
+    assert_eq!(column(&site.serve().search("Child"), "id"), json!(["open/deep/page"]));
 }
 
 #[test]
 fn the_policy_settles_an_ambiguous_date() {
-    let site =
-        Site::of(&[("a.md", &page("expires: 01/02/2999"))]).set("data.date_order = 'day-first'");
-    assert_eq!(site.check().0, json!(["a"]));
+    for (order, day) in [("day-first", "2999-02-01"), ("month-first", "2999-01-02")] {
+        let site = Site::of(&[
+            ("a.md", &page("expires: 01/02/2999")),
+            ("b.md", &page("publishDate: 01/02/2999")),
+        ]);
+        let (ids, problems) = site.set(&format!("data.date_order = '{order}'")).check();
+        assert_eq!(ids, json!(["a"]));
+        assert_has(&problems, &[&format!("not published until {day}")]);
+    }
 }
 
 fn a_withheld_article_leaves_no_trace_in_any_reply(serve: Serve) {
@@ -107,7 +118,11 @@ fn a_withheld_article_leaves_no_trace_in_any_reply(serve: Serve) {
             format!("---\n{fields}\n---\n# Zebra invoice\n\nDownload the zebra invoice."),
         );
     }
+    assert_has(&with_more.check().1, &["withheld: a.md:", "withheld: b.md:", "withheld: c.md:"]);
     let (mut plain, mut with_more) = (serve(&plain), serve(&with_more));
+    // Two refusals, or two empty lists, would be equal too.
+    assert_eq!(plain.search("download invoice")[0]["id"], "kb-102");
+    assert_eq!(plain.get("kb-102")["title"], "Download an invoice");
     for query in ["zebra", "zebrra", "download invoice", "b"] {
         assert_eq!(with_more.search(query), plain.search(query));
     }
@@ -118,15 +133,25 @@ fn a_withheld_article_leaves_no_trace_in_any_reply(serve: Serve) {
 
 #[test]
 fn expiry_and_publication_take_effect_in_a_running_server() {
-    let site = Site::sample();
-    let mut session = site.serve();
-    let soon = jiff::Timestamp::now() + jiff::SignedDuration::from_secs(6);
-    site.write("data/old.md", page(&format!("expires: {soon}")));
-    site.write("data/new.md", page(&format!("publishDate: {soon}")));
-    eventually(|| session.get("new")["title"] == "Zebra");
-    assert!(jiff::Timestamp::now().as_second() >= soon.as_second());
-    assert_eq!(session.get("old")["status"], "not_found");
-    assert!(site.events("catalog").iter().skip(1).all(|event| event["articles"] == 14));
+    // Each has a server of its own, or the reload for one would bring the other about.
+    for (field, was_served, articles) in [("expires", true, 13), ("publishDate", false, 14)] {
+        let site = Site::sample().set("limits.calls_per_minute = 100000");
+        let is_served = |session: &mut Session| session.get("timed")["title"] == "Zebra";
+        // It must be seen running before the moment, so a slow start is tried again with more time.
+        let started = [2, 10, 50].into_iter().find_map(|seconds| {
+            let soon = jiff::Timestamp::now() + jiff::SignedDuration::from_secs(seconds);
+            site.write("data/timed.md", page(&format!("{field}: {soon}")));
+            let mut session = site.serve();
+            (is_served(&mut session) == was_served).then_some((session, soon))
+        });
+        let (mut session, soon) = started.expect(field);
+        eventually(|| is_served(&mut session) != was_served);
+        assert!(jiff::Timestamp::now().as_second() >= soon.as_second());
+        assert_eq!(session.get("timed")["status"] == "not_found", was_served);
+        eventually(|| {
+            site.events("catalog").last().is_some_and(|last| last["articles"] == articles)
+        });
+    }
 }
 
 #[test]

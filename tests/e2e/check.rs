@@ -98,7 +98,7 @@ fn each_limit_refuses_one_file_and_the_rest_is_served() {
             "2000000 entries",
             "64 folders",
             "512 MiB",
-            "1 articles are served; 0 withheld as unapproved, 7 faulty",
+            "1 article is served; 0 withheld as unapproved, 7 faulty",
         ],
     );
 }
@@ -108,5 +108,5 @@ fn an_example_is_no_secret_and_repeats_are_told_once() {
     let examples = "# Connect\n\nUse `postgres://user:password@host`, `api_key=YOUR_KEY_123456` or AKIAIOSFODNN7EXAMPLE.";
     let real = format!("# Keys\n\nUse AKIA{} or AKIA{}.", "Q7".repeat(8), "R8".repeat(8));
     let report = Site::of(&[("examples.md", examples), ("real.md", &real)]).check().1;
-    assert_has(&report, &["risk: real.md:3:", "(1 more like it)", "1 risks"]);
+    assert_has(&report, &["risk: real.md:3:", "(1 more like it)", "1 risk,"]);
 }

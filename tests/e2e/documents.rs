@@ -141,6 +141,7 @@ fn a_word_file_is_served_without_its_hidden_text_unless_it_is_a_draft() {
     site.write("data/stamped.docx", word(&text, "DRAFT – 2027"));
     site.write("data/staff.docx", word(&text, "Example | Usage interne"));
     site.write("data/note.docx", word(&(paragraph("", "CONFIDENTIAL") + &text), ""));
+    site.write("data/big.docx", word(&(paragraph("Titre1", "CONFIDENTIAL") + &text), ""));
     site.write("data/locked.docx", [&b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"[..], &[0; 600]].concat());
     site.write("data/cut.pdf", &handbook()[..60]);
     let (ids, problems) = site.check();

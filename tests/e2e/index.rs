@@ -4,7 +4,7 @@ use std::fs;
 use std::ops::Range;
 use std::os::unix::fs::PermissionsExt;
 
-const INDEX: &str = "data/.supportkb.index";
+pub const INDEX: &str = "data/.supportkb.index";
 
 pub fn replies(site: &Site) -> Value {
     let mut session = site.serve();
@@ -13,14 +13,14 @@ pub fn replies(site: &Site) -> Value {
     json!([searches, session.get("kb-102"), session.get("kb-107")])
 }
 
-fn indexed() -> Site {
+pub fn indexed() -> Site {
     let site = Site::sample();
     site.ctl(&["index"]).text(0);
     site
 }
 
 /// Each part's name and place, found as `docs/index.md` says.
-fn parts(index: &[u8]) -> Vec<(String, Range<usize>)> {
+pub fn parts(index: &[u8]) -> Vec<(String, Range<usize>)> {
     let (rest, trailer) = index.split_at(index.len() - 8);
     let length = u32::from_le_bytes(trailer[..4].try_into().unwrap()) as usize;
     let table: Vec<Value> = serde_json::from_slice(&rest[rest.len() - length..]).unwrap();
@@ -77,23 +77,31 @@ fn a_change_of_policy_is_never_answered_from_the_index() {
 }
 
 #[test]
-fn a_damaged_index_is_named_and_changes_no_answer() {
+fn damage_in_any_part_changes_no_answer_and_is_named() {
     let site = indexed();
     let (whole, expected, mut random) =
         (fs::read(site.path(INDEX)).unwrap(), replies(&site), fastrand::Rng::with_seed(3));
-    let parts = parts(&whole);
-    for (round, (name, span)) in parts.iter().enumerate() {
+    let mut met_by_a_server = Vec::new();
+    for (name, span) in parts(&whole) {
         let mut bytes = whole.clone();
-        bytes[random.usize(span.clone())] ^= 1;
+        bytes[random.usize(span)] ^= 1;
         site.write(INDEX, bytes);
+        site.write("logs/calls.log", "");
         assert_eq!(replies(&site), expected);
-        let notice = site.events("problem")[round].to_string();
-        assert_has(&notice, &["damaged", name, "supportkb index"]);
+        assert_has(&site.ctl(&["check"]).text(1), &["fault: .supportkb.index", "damaged", &name]);
+        if let Some(notice) = site.events("problem").first() {
+            assert_has(&notice.to_string(), &["damaged", &name, "supportkb index"]);
+            met_by_a_server.push(name);
+        }
     }
+    assert_has(
+        &met_by_a_server.join(" "),
+        &["fingerprints", "conditions", ".term", "articles/offsets"],
+    );
     site.write(INDEX, &whole[..random.usize(..whole.len())]);
+    site.write("logs/calls.log", "");
     assert_eq!(replies(&site), expected);
-    assert_has(&site.events("problem")[parts.len()].to_string(), &["cut short", "supportkb index"]);
-    assert_has(&site.ctl(&["check"]).text(1), &["fault: .supportkb.index"]);
+    assert_has(&site.events("problem")[0].to_string(), &["cut short", "supportkb index"]);
 }
 
 #[test]
@@ -136,21 +144,24 @@ fn a_file_that_only_its_owner_may_read_is_served() {
 
 #[test]
 fn articles_come_from_the_index_and_check_compares_them_with_their_files() {
-    let site = Site::with(json!([article("a", "Title", "First text.")]));
-    // Only a file that has been at rest for a tick of the clock is taken on its stamp.
-    eventually(|| {
+    // The first is read in place. The second is loaded once any file has changed.
+    for (part, has_changed) in [("snapshot/articles/records", false), ("articles/records", true)] {
+        let site = Site::with(json!([article("a", "Title", "First text.")]));
         site.ctl(&["index"]).text(0);
         let mut index = fs::read(site.path(INDEX)).unwrap();
-        forge_article(&mut index, b"First", b"Other");
+        forge(&mut index, part, b"First", b"Other");
         site.write(INDEX, index);
-        site.serve().get("a")["body"] == "Other text."
-    });
-    assert_has(&site.check().1, &["holds articles that its files do not"]);
+        if has_changed {
+            site.write("data/new.md", "# New\n\nText.");
+        }
+        assert_eq!(site.serve().get("a")["body"], "Other text.");
+        assert_has(&site.check().1, &["holds articles that its files do not"]);
+    }
 }
 
 /// Changes a word in a one-page part, and mends the checksums above it.
-fn forge_article(index: &mut Vec<u8>, old: &[u8; 5], new: &[u8; 5]) {
-    let (_, span) = parts(index).into_iter().find(|(name, _)| name == "articles/blocks").unwrap();
+fn forge(index: &mut Vec<u8>, part: &str, old: &[u8; 5], new: &[u8; 5]) {
+    let (_, span) = parts(index).into_iter().find(|(name, _)| name == part).unwrap();
     let page_checksum = |index: &[u8]| crc32fast::hash(&index[span.clone()]).to_le_bytes();
     let before = page_checksum(index);
     while let Some(at) = index[span.clone()].windows(5).position(|word| word == old) {
@@ -207,4 +218,24 @@ fn a_server_skips_the_parts_that_it_does_not_need_and_check_does_not() {
     assert_eq!(replies(&site), replies(&Site::sample()));
     assert!(!site.read("logs/calls.log").contains("damaged"));
     assert_has(&site.ctl(&["check"]).text(1), &["damaged", "vectors"]);
+}
+
+#[test]
+fn a_stale_index_still_gives_its_segments() {
+    let site = indexed();
+    let mut index = fs::read(site.path(INDEX)).unwrap();
+    let (name, span) =
+        parts(&index).into_iter().find(|(name, _)| name.ends_with("entries")).unwrap();
+    index[span.start] ^= 1;
+    site.write(INDEX, index);
+    site.write("data/new.md", "# New\n\nText.");
+    site.serve().finish();
+    assert_has(&site.events("problem")[0].to_string(), &["damaged", &name]);
+}
+
+#[test]
+fn an_index_that_cannot_be_opened_is_not_taken_for_none() {
+    let site = Site::sample();
+    std::os::unix::fs::symlink(site.path(INDEX), site.path(INDEX)).unwrap();
+    assert_has(&site.ctl(&["check"]).text(1), &["fault: .supportkb.index", "cannot be read"]);
 }

@@ -157,9 +157,11 @@ fn any_restriction_at_any_level_withholds_whatever_else_is_said() {
     let site = Site::empty().set("limits.calls_per_minute = 100000");
     let mut random = fastrand::Rng::with_seed(13);
     for level in 0..LEVELS {
-        let cases = RESTRICTIONS.iter().map(Some).chain([None]).enumerate();
-        for (at, restriction) in cases {
-            let own: Vec<_> = PERMISSIONS.into_iter().filter(|_| random.bool()).collect();
+        let mut some = || Vec::from_iter(PERMISSIONS.into_iter().filter(|_| random.bool()));
+        let restricted = RESTRICTIONS.iter().map(|restriction| (Some(restriction), some()));
+        // These two are served, so it is neither the level nor a permission that withholds.
+        let open = [(None, Vec::new()), (None, PERMISSIONS.to_vec())];
+        for (at, (restriction, own)) in restricted.chain(open).enumerate() {
             let text =
                 format!("{}-{level}-{at}.", if restriction.is_some() { "Secret" } else { "Open" });
             let marked = Vec::from_iter(restriction.copied());
@@ -173,9 +175,14 @@ fn any_restriction_at_any_level_withholds_whatever_else_is_said() {
     let leaks: Vec<&str> =
         served.match_indices("Secret").map(|(at, _)| &served[at..at + 12]).collect();
     assert!(leaks.is_empty(), "{leaks:?}");
-    (0..LEVELS).for_each(|level| assert_has(&served, &[&format!("Open-{level}-")]));
     let index = std::fs::read(site.path("data/.supportkb.index")).unwrap();
-    assert!(!String::from_utf8_lossy(&index).to_lowercase().contains("secret"));
+    let index = String::from_utf8_lossy(&index);
+    assert!(index.contains("Open-") && !index.to_lowercase().contains("secret"));
+    for level in 0..LEVELS {
+        for at in [RESTRICTIONS.len(), RESTRICTIONS.len() + 1] {
+            assert_has(&served, &[&format!("Open-{level}-{at}.")]);
+        }
+    }
 }
 
 fn page(fields: &str) -> String {
@@ -296,7 +303,12 @@ fn the_policy_can_require_approval_which_no_folder_gives() {
     ]);
     let (ids, problems) = site.set("data.require_approval = true").check();
     assert_eq!(ids, json!(["7", "a/index"]));
-    assert_has(&problems, &["give it `status: approved`"]);
+    for id in ["a/silent", "not-a-draft"] {
+        assert_has(
+            &problems,
+            &[&format!("{id} is withheld: data.require_approval is set; give it")],
+        );
+    }
 }
 
 #[test]
@@ -342,7 +354,17 @@ fn a_restriction_holds_in_an_object_a_script_or_an_index_that_is_no_article() {
         ("book/a.md", &page("title: A")),
     ]);
     std::os::unix::fs::symlink("../staff.md", site.path("data/linked/_index.md")).unwrap();
-    assert_eq!(site.check().0, json!(["plans"]));
+    let (ids, problems) = site.check();
+    assert_eq!(ids, json!(["plans"]));
+    assert_has(
+        &problems,
+        &[
+            "typed is withheld: its audience (private)",
+            "linked/a is withheld: by linked/_index.md",
+            "other/a is withheld: by other/_index.adoc",
+            "book/a is withheld: by book/README.md",
+        ],
+    );
     let served = bodies(&site);
     assert!(served.contains("End.") && !served.contains("Secret"), "{served}");
 }

@@ -54,6 +54,18 @@ fn the_flag_beats_the_variable_which_beats_the_working_directory() {
 }
 
 #[test]
+fn a_key_file_may_be_a_credential_of_systemd() {
+    let site = Site::sample().set("log.key_file = '$CREDENTIALS_DIRECTORY/key'");
+    site.write("secrets/key", "0123456789abcdef");
+    let start = |folder: &str| {
+        let mut server = site.command(SERVER);
+        Ran::from(server.env("CREDENTIALS_DIRECTORY", site.path(folder)).output().unwrap())
+    };
+    assert_eq!(start("secrets").text(0), "");
+    assert_has(&start("empty").error(), &["/empty/key is unusable"]);
+}
+
+#[test]
 fn data_dir() {
     let site = Site::sample().set("data.dir = 'other'");
     assert_has(&site.refusal(), &["other", "data.dir"]);

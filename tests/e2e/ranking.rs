@@ -163,3 +163,20 @@ fn only_the_first_24_unknown_words_are_tried_as_typos() {
         assert_eq!(server.search(&(before + "zepelin")).len(), hits, "{unknown}");
     }
 }
+
+#[test]
+fn the_body_with_every_word_takes_the_third_place_only_with_the_most_evidence() {
+    let filler = "Some other words stand here. ".repeat(8);
+    let body = format!("Zebra. {filler} Kiwi. {filler} Otter.");
+    // The more articles hold its other two words, the less evidence they are.
+    for (holders, third) in [(2, "Notes"), (40, "Zebra")] {
+        let zebra = |at| article(&format!("z{at}"), "Zebra", &format!("Zebra {at}."));
+        let pet = |at: usize| article(&format!("k{at}"), "Pets", ["Kiwi.", "Otter."][at % 2]);
+        let mut articles = vec![article("all", "Notes", &body)];
+        articles.extend((0..6).map(zebra).chain((0..holders).map(pet)));
+        articles.extend((0..150).map(|at| article(&format!("o{at}"), "Other", &filler)));
+        let hits = Site::with(json!(articles)).serve().search("zebra otter kiwi");
+        assert_eq!(column(&hits, "title"), json!(["Zebra", "Zebra", third]));
+        assert_eq!(hits[2]["score"], hits[1]["score"]);
+    }
+}

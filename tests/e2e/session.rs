@@ -1,10 +1,11 @@
 //! A bare JSON-RPC client, over stdio or HTTP.
 
 use crate::harness::proc_status;
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::Arc;
 use tempfile::TempDir;
@@ -146,6 +147,15 @@ impl Session {
         proc_status(Path::new(&format!("/proc/{}", self.child.id())), field)
     }
 
+    /// In the order of their start: the supervisor of the workers, the notifier, then any opener.
+    pub fn children(&self) -> Vec<Pid> {
+        let is_child = |task: &PathBuf| proc_status(task, "PPid") == self.child.id().to_string();
+        let tasks = std::fs::read_dir("/proc").unwrap().map(|task| task.unwrap().path());
+        let id =
+            |child: PathBuf| Pid::from_raw(proc_status(&child, "Pid").parse().unwrap()).unwrap();
+        tasks.filter(is_child).map(id).collect()
+    }
+
     pub fn finish(mut self) {
         self.input = None;
         assert!(self.child.wait().unwrap().success());
@@ -156,6 +166,20 @@ impl Drop for Session {
     fn drop(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();
+    }
+}
+
+/// A process that goes on when this is dropped. One left stopped would outlive the tests.
+pub struct Stopped(Pid);
+
+pub fn stop(process: Pid) -> Stopped {
+    kill_process(process, Signal::STOP).unwrap();
+    Stopped(process)
+}
+
+impl Drop for Stopped {
+    fn drop(&mut self) {
+        let _ = kill_process(self.0, Signal::CONT);
     }
 }
 

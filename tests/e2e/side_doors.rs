@@ -64,14 +64,19 @@ fn a_public_client_gets_the_same_bytes_with_and_without_the_private_articles() {
         let mut session = session;
         requests
             .into_iter()
-            .map(|(method, params)| session.request(method, params).to_string())
+            .map(|(method, params)| session.request(method, params))
+            // Two refusals would be the same bytes too.
+            .inspect(|reply| assert!(reply["result"].is_object(), "{reply}"))
+            .map(|reply| reply.to_string())
             .collect::<Vec<_>>()
     };
     let seen = replies(&with_more);
     seen.iter().zip(replies(&plain)).for_each(|(with, without)| assert_eq!(*with, without));
     assert!(seen.concat().contains("Choose Download PDF") && !seen.concat().contains("staff"));
-    // Who may read both gets the public one too.
-    assert_eq!(with_more.serve().get("kb-102")["title"], "Download an invoice");
+    // The private articles are there for those who may read them, beside the public ones.
+    let mut local = with_more.serve();
+    assert_eq!(local.get("rota")["body"], "Nights.");
+    assert_eq!(local.get("kb-102")["title"], "Download an invoice");
 }
 
 #[test]
@@ -138,7 +143,9 @@ fn removing_the_last_client_is_a_widening_and_its_state_is_warned_of() {
             is_open
         );
         site.serve_http().http("GET /health", "", "");
-        assert_eq!(site.events("warning").len(), usize::from(is_open));
+        let warnings = site.events("warning");
+        assert_eq!(warnings.len(), usize::from(is_open));
+        assert_eq!(json!(warnings).to_string().contains("read every audience"), is_open);
     }
 }
 

@@ -5,19 +5,9 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 use std::fs;
 
-/// The processes that the server has started, in that order.
-fn children(server: &Session) -> Vec<Pid> {
-    let is_child =
-        |task: &std::path::PathBuf| proc_status(task, "PPid") == server.child.id().to_string();
-    let children = fs::read_dir("/proc").unwrap().map(|task| task.unwrap().path()).filter(is_child);
-    children
-        .map(|child| Pid::from_raw(proc_status(&child, "Pid").parse().unwrap()).unwrap())
-        .collect()
-}
-
 /// It forks the workers.
 fn supervisor(server: &Session) -> Pid {
-    children(server)[0]
+    server.children()[0]
 }
 
 fn health(server: &Session) -> u16 {
@@ -28,8 +18,8 @@ fn health(server: &Session) -> u16 {
 fn each_helper_is_confined_outlasts_a_signal_to_the_service_and_ends_with_the_server() {
     let site = Site::sample();
     let mut server = site.serve();
-    let helpers = children(&server);
-    assert_eq!(helpers.len(), 2);
+    let helpers = server.children();
+    assert_eq!(helpers.len(), 3);
     let status = |helper: &Pid, field: &str| proc_status(format!("/proc/{helper}").as_ref(), field);
     let ours: u32 = proc_status("/proc/self".as_ref(), "Seccomp_filters").parse().unwrap();
     for helper in &helpers {
@@ -50,8 +40,7 @@ fn withdrawals_go_on_while_parsing_is_stuck_which_then_shows_in_health() {
     let soon = jiff::Timestamp::now() + jiff::SignedDuration::from_secs(8);
     site.write("data/offer.md", format!("---\nexpires: {soon}\n---\n# Offer\n\nText."));
     let mut server = site.serve_http();
-    let supervisor = supervisor(&server);
-    kill_process(supervisor, Signal::STOP).unwrap();
+    let supervisor = stop(supervisor(&server));
     site.write("data/billing/cancel.md", "---\ndraft: true\n---\n# Cancel\n\nText.");
     eventually(|| server.get("kb-107")["status"] == "not_found");
     fs::remove_file(site.path("data/knowledge.json")).unwrap();
@@ -65,7 +54,7 @@ fn withdrawals_go_on_while_parsing_is_stuck_which_then_shows_in_health() {
     eventually(|| health(&server) == 503);
     assert_has(&server.tool_error("get_article", json!({ "article_id": "kb-102" })), &["overdue"]);
     assert_has(&site.events("data_unavailable")[0].to_string(), &["overdue"]);
-    kill_process(supervisor, Signal::CONT).unwrap();
+    drop(supervisor);
     eventually(|| health(&server) == 200);
     assert_eq!(
         json!([server.get("kb-001")["status"], server.get("kb-102")["id"]]),

@@ -1,8 +1,7 @@
 //! Pictures, shapes, text boxes and embedded objects, in DrawingML and in the older VML.
 
-use super::Result;
 use super::reader::{Output, Reader, Scope};
-use super::xml::{Element, alternative, elements};
+use super::xml::{Element, Result, alternative, elements};
 use crate::catalog::rendering::HOLE;
 use roxmltree::Node;
 

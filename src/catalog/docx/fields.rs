@@ -1,6 +1,6 @@
 //! Fields, whose start, instruction, result and end are spread over runs and even paragraphs.
 
-use super::Result;
+use super::xml::Result;
 use std::rc::Rc;
 
 const MAX_OPEN: usize = 64;

@@ -1,8 +1,7 @@
 //! Equations on one line, such as `(a+b)/2`.
 
-use super::Result;
 use super::reader::{Output, Reader, Scope};
-use super::xml::{Element, elements, is_left_out};
+use super::xml::{Element, Result, elements, is_left_out};
 use roxmltree::Node;
 
 impl<'a> Reader<'a> {

@@ -21,11 +21,9 @@ use numbering::Numbering;
 use package::{Package, Part};
 use reader::Reader;
 use styles::Styles;
-use xml::{Element, elements, parse};
+use xml::{Element, Result, elements, parse};
 
 /// The error finishes the sentence "the file is withheld: ...".
-type Result<T> = std::result::Result<T, String>;
-
 pub fn read(bytes: &[u8]) -> Result<Document> {
     let mut package = Package::open(bytes)?;
     let root = package.relations("")?;

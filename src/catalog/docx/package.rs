@@ -1,7 +1,6 @@
 //! The zip archive, and the relations that lead from one part to another.
 
-use super::Result;
-use super::xml::{Element, elements, parse};
+use super::xml::{Element, Result, elements, parse};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Cursor, Read};
 use zip::ZipArchive;

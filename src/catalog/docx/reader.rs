@@ -1,13 +1,12 @@
 //! Walks the elements of a part in reading order, gathering paragraphs.
 
-use super::Result;
 use super::blocks::{Block, Kind};
 use super::fields::{self, Fields};
 use super::inline::{Emphasis, Span};
 use super::numbering::Numbering;
 use super::package::Relations;
 use super::styles::{Style, Styles};
-use super::xml::{Element, alternative, elements, is_left_out};
+use super::xml::{Element, Result, alternative, elements, is_left_out};
 use crate::catalog::rendering::HOLE;
 use roxmltree::Node;
 use std::collections::BTreeMap;

@@ -1,12 +1,11 @@
 //! What a run holds: text, breaks, symbols, field marks, form fields and references to notes.
 
-use super::Result;
 use super::blocks::{Block, Kind};
 use super::inline::{Emphasis, Span};
 use super::reader::{Output, Reader, Scope};
 use super::styles::Style;
 use super::symbols;
-use super::xml::{Element, alternative, elements};
+use super::xml::{Element, Result, alternative, elements};
 use crate::catalog::rendering::HOLE;
 use roxmltree::Node;
 

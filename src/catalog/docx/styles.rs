@@ -1,7 +1,6 @@
 //! What a style means for the text, with all that it inherits.
 
-use super::Result;
-use super::xml::{Element, elements};
+use super::xml::{Element, Result, elements};
 use roxmltree::{Document, Node};
 use std::collections::BTreeMap;
 

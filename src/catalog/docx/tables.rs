@@ -1,11 +1,10 @@
 //! Tables, with merged cells filled in so that each row can be read alone.
 
-use super::Result;
 use super::blocks::{self, Block};
 use super::inline;
 use super::reader::{Output, Reader, Scope};
 use super::styles::Style;
-use super::xml::{Element, alternative, elements, is_left_out};
+use super::xml::{Element, Result, alternative, elements, is_left_out};
 use roxmltree::Node;
 
 /// Word allows 63.

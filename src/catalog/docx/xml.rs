@@ -1,7 +1,9 @@
 //! Parses one part, and looks things up by local name, so that transitional and strict files read alike.
 
-use super::Result;
 use roxmltree::{Document, Node, ParsingOptions};
+
+/// The error is the cause and the remedy.
+pub type Result<T> = std::result::Result<T, String>;
 
 /// The parser and the reader both recurse once for each level.
 const MAX_DEPTH: usize = 128;

@@ -1,10 +1,12 @@
 //! Joins lines into paragraphs, and tells which are headings and list items.
 
+use super::columns;
 use super::lines::{Row, Span};
+use super::page::Page;
+use super::quantile::quantile;
 use super::rules::Rules;
 use super::tables::{self, Cells};
 use super::text::{self, Text, Vocabulary};
-use super::{Page, columns, quantile};
 
 pub enum Block {
     Paragraph(Paragraph),

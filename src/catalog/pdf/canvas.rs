@@ -8,12 +8,11 @@ use hayro_interpret::{
     BlendMode, ClipPath, Device, DrawMode, DrawProps, Image, ImageDrawProps, Paint, SoftMask,
 };
 
-use super::glyph::{self, Glyph, Weights, upright};
+use super::glyph::{self, Colour, Glyph, MAX_GLYPHS, Weights, upright};
 use super::rules::Drawing;
-use super::shapes::{Colour, Fill, Shapes};
+use super::shapes::{Fill, Shapes};
 use super::{info, text};
 
-pub const MAX_GLYPHS: usize = 200_000;
 /// In points.
 const SMALLEST_LEGIBLE: f64 = 2.0;
 

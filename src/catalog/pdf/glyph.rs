@@ -6,7 +6,9 @@ use std::rc::Rc;
 use hayro_interpret::font::{self, GlyphIdentifier, GlyphRun, PositionedGlyph};
 use hayro_interpret::kurbo::{Affine, Point, Shape};
 
-use super::shapes::Colour;
+pub const MAX_GLYPHS: usize = 200_000;
+
+pub type Colour = [f32; 3];
 
 pub struct Glyph {
     pub text: String,

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use unicode_normalization::UnicodeNormalization;
 
 use super::glyph::Glyph;
-use super::quantile;
+use super::quantile::quantile;
 use super::rules::Rules;
 use super::text::{self, Text};
 

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use super::lines::Row;
-use super::{Page, quantile};
+use super::page::Page;
+use super::quantile::quantile;
 
 /// A row near a page's top or bottom, set off from the text.
 struct Candidate {

@@ -11,6 +11,8 @@ mod glyph;
 mod info;
 mod lines;
 mod margins;
+mod page;
+mod quantile;
 mod rules;
 mod shapes;
 mod strikes;
@@ -34,7 +36,8 @@ use hayro_interpret::{
 use super::document::Document;
 use canvas::Canvas;
 use glyph::{Glyph, upright};
-use lines::Row;
+
+use page::Page;
 use rules::Rules;
 
 const MAX_PAGES: usize = 2000;
@@ -45,20 +48,6 @@ const GARBLED: &str = "its text would be garbled, because its fonts have no usab
     export it again with fonts embedded, or run OCR on it";
 const DAMAGED: &str = "it is cut short or damaged; copy or export it again";
 const CROWDED: &str = "a page has too many characters or shapes; export it with simpler graphics";
-
-#[derive(Default)]
-struct Page {
-    /// The text that runs in the page's main direction, from the top.
-    rows: Vec<Row>,
-    /// The text that runs in each other direction.
-    turned: Vec<Vec<Row>>,
-    /// The page and its lines, turned so that `rows` is upright.
-    area: Rect,
-    rules: Rules,
-    is_picture: bool,
-    glyphs: usize,
-    unmapped: usize,
-}
 
 /// The error finishes the sentence "the file is withheld: ...".
 pub fn read(bytes: &[u8]) -> Result<Document, String> {
@@ -183,11 +172,4 @@ fn by_direction(glyphs: Vec<Glyph>) -> Vec<(i32, Vec<Glyph>)> {
     let mut groups: Vec<_> = groups.into_iter().collect();
     groups.sort_by_key(|(_, glyphs)| std::cmp::Reverse(glyphs.len()));
     groups
-}
-
-/// The value that the given share of `values` lies below; zero if there are none.
-fn quantile(values: impl Iterator<Item = f64>, share: f64) -> f64 {
-    let mut values: Vec<f64> = values.collect();
-    values.sort_by(f64::total_cmp);
-    values.get((values.len() as f64 * share) as usize).copied().unwrap_or(0.0)
 }

@@ -5,8 +5,7 @@ use std::rc::Rc;
 
 use hayro_interpret::kurbo::{BezPath, Point, Rect, Shape as _};
 
-use super::canvas::MAX_GLYPHS;
-use super::glyph::Glyph;
+use super::glyph::{Colour, Glyph, MAX_GLYPHS};
 
 /// Shapes are indexed in a grid with this many cells a side.
 const GRID: f64 = 24.0;
@@ -14,8 +13,6 @@ const GRID: f64 = 24.0;
 const MAX_WORK: usize = 30_000_000;
 const MAX_SHAPES: usize = 500_000;
 const PAPER: Colour = [1.0; 3];
-
-pub type Colour = [f32; 3];
 
 /// The colour is unknown for images and patterns.
 #[derive(Clone)]

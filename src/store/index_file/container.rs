@@ -5,11 +5,13 @@
 //! overwritten while it is open gives errors, and never the bytes of another index.
 
 use anyhow::{Context, Result, bail, ensure};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::{BufWriter, ErrorKind, Write};
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
+use std::sync::Arc;
 
 const MAGIC: &[u8; 16] = b"supportkb index\n";
 const FORMAT: u32 = 2;
@@ -20,7 +22,7 @@ pub const PAGE_BYTES: usize = 4096;
 const MAX_TABLE_BYTES: usize = 1 << 20;
 
 /// One line of the table of contents.
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 struct Extent {
     /// It starts with the part's kind, as in `articles/offsets`.
     name: String,
@@ -113,7 +115,7 @@ impl<W: Write> Writer<W> {
 }
 
 pub struct Reader {
-    file: File,
+    file: Arc<File>,
     /// Each lies inside the file, so its length is safe to allocate.
     table: Vec<Extent>,
 }
@@ -136,7 +138,7 @@ impl Reader {
                 extent.offset as u128 + extent.length as u128 + extent.checksum_bytes() as u128;
             ensure!(end <= start.into(), "it is damaged: a part lies outside it");
         }
-        Ok(Self { file, table })
+        Ok(Self { file: Arc::new(file), table })
     }
 
     /// In the order of their writing.
@@ -145,13 +147,13 @@ impl Reader {
     }
 
     /// Reads the part's page checksums, and none of its pages.
-    pub fn part(&self, name: &str) -> Result<Part<'_>> {
+    pub fn part(&self, name: &str) -> Result<Part> {
         let extent = self.table.iter().find(|extent| extent.name == name);
         let extent = extent.with_context(|| format!("it is damaged: it has no part {name:?}"))?;
         let mut checksums = vec![0; extent.checksum_bytes()];
         fill(&self.file, extent.offset + extent.length as u64, &mut checksums)?;
         ensure!(crc32fast::hash(&checksums) == extent.checksum, extent.damage());
-        Ok(Part { file: &self.file, extent, checksums })
+        Ok(Part { file: self.file.clone(), extent: extent.clone(), checksums })
     }
 
     /// Checks every page of every part.
@@ -167,13 +169,13 @@ impl Reader {
     }
 }
 
-pub struct Part<'a> {
-    file: &'a File,
-    extent: &'a Extent,
+pub struct Part {
+    file: Arc<File>,
+    extent: Extent,
     checksums: Vec<u8>,
 }
 
-impl Part<'_> {
+impl Part {
     pub fn length(&self) -> usize {
         self.extent.length
     }
@@ -189,7 +191,7 @@ impl Part<'_> {
             *buffer = vec![0; length];
         }
         let buffer = &mut buffer[..length];
-        fill(self.file, self.extent.offset + start as u64, buffer)?;
+        fill(&self.file, self.extent.offset + start as u64, buffer)?;
         let stated = &self.checksums.as_chunks().0[first_page..];
         for (page, stated) in buffer.chunks(PAGE_BYTES).zip(stated) {
             ensure!(crc32fast::hash(page) == u32::from_le_bytes(*stated), self.damage());
@@ -201,6 +203,11 @@ impl Part<'_> {
         let mut content = Vec::new();
         self.read(0..self.length(), &mut content)?;
         Ok(content)
+    }
+
+    /// The whole part as one value.
+    pub fn decode<T: DeserializeOwned>(&self) -> Result<T> {
+        postcard::from_bytes(&self.whole()?).with_context(|| self.damage())
     }
 
     /// What to say when the content is not as it was written.

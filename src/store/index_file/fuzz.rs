@@ -3,16 +3,18 @@
 
 use super::container::{Reader, Writer};
 use super::records::Records;
-use super::{ARTICLES, FILES, Fingerprints, Purpose, load, load_files, records, vectors};
-use crate::store::file_cache::Loaded;
+use super::{ARTICLES, Damage, FILES, guarded, load_files, records, segments, vectors};
+use crate::store::file_cache::CachedFile;
 use anyhow::{Result, ensure};
 use rustix::fs::{MemfdFlags, memfd_create};
 use std::fs::File;
 use std::io::Write;
 
 pub fn fuzz_index(input: &[u8]) -> Result<()> {
-    let any = Fingerprints { analyser: String::new(), settings: String::new(), model: None };
-    drop(load(in_memory(input)?, &any, Purpose::Checking));
+    if let Ok(index) = Reader::open(in_memory(input)?) {
+        drop((index.verify(), vectors::read(&index), load_files(&index)));
+        drop(guarded(|| segments::load(&index).and(segments::open(&index, &Damage::default()))));
+    }
     as_table_of_contents(input)?;
     as_parts(input)?;
     as_damage(input)
@@ -43,21 +45,21 @@ fn as_table_of_contents(input: &[u8]) -> Result<()> {
     Ok(())
 }
 
-/// As vectors, as one block of records, and as the offsets of blocks.
+/// As vectors, as one record, and as the offsets of records.
 fn as_parts(input: &[u8]) -> Result<()> {
-    let one_block = [0, input.len() as u64].map(u64::to_le_bytes);
-    for offsets in [one_block.as_flattened(), input] {
+    let one_record = [0, input.len() as u64].map(u64::to_le_bytes);
+    for offsets in [one_record.as_flattened(), input] {
         let bytes = written(|output| {
             output.part(vectors::PART, input)?;
             [ARTICLES, FILES].iter().try_for_each(|kind| {
-                output.part(&format!("{kind}/blocks"), input)?;
+                output.part(&format!("{kind}/records"), input)?;
                 output.part(&format!("{kind}/offsets"), offsets)
             })
         })?;
         let index = Reader::open(in_memory(&bytes)?)?;
         ensure!(index.part(vectors::PART)?.whole()? == input, "a part came back changed");
         drop((vectors::read(&index), load_files(&index)));
-        drop(Records::open(&index, FILES)?.for_each(|_: (String, Loaded, usize)| Ok(())));
+        drop(Records::open(&index, FILES)?.for_each(|_: (String, CachedFile, usize)| Ok(())));
     }
     Ok(())
 }
@@ -66,7 +68,7 @@ fn as_parts(input: &[u8]) -> Result<()> {
 fn as_damage(input: &[u8]) -> Result<()> {
     let Some([low, high, change]) = input.last_chunk().copied() else { return Ok(()) };
     let sound = Vec::from_iter((0..40).map(|number| format!("{number:0200}")));
-    let mut bytes = written(|output| records::write(output, ARTICLES, sound.iter()))?;
+    let mut bytes = written(|output| records::write(output, ARTICLES, sound.iter().map(Ok)))?;
     let at = usize::from(u16::from_le_bytes([low, high])) % bytes.len();
     bytes[at] ^= change;
     let mut found = Vec::<String>::new();

@@ -2,22 +2,31 @@
 //! the files in the data folder always have the last word. `docs/index.md` has the layout.
 
 mod container;
+mod damage;
 #[cfg(any(test, fuzzing))]
 mod fuzz;
 mod records;
+mod segments;
+mod snapshot;
 #[cfg(test)]
 mod tests;
 mod vectors;
 
 pub(super) use container::OtherFormat;
+pub use damage::Damage;
 #[cfg(any(test, fuzzing))]
 pub use fuzz::fuzz_index;
+pub use snapshot::{Snapshot, StoredView};
+pub(super) use vectors::Vectors;
 
 use super::INDEX_FILE;
-use super::file_cache::{FileCache, Files, Loaded};
+use super::catalog::Catalog;
+use super::file_cache::{CachedFile, FileCache, Files};
+use super::listing::Listing;
 use super::readership::Readership;
+use crate::neural::Embedder;
 use crate::policy::Policy;
-use crate::sandbox::Confined;
+use crate::sandbox::{Confined, Use};
 use crate::search::{Segment, SegmentCache};
 use crate::text;
 use anyhow::{Context, Result, bail, ensure};
@@ -25,16 +34,13 @@ use container::{Reader, Writer};
 use records::Records;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
-use std::fs::File;
 use std::io::{ErrorKind, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 const FINGERPRINTS: &str = "fingerprints";
 const FILES: &str = "files";
 const ARTICLES: &str = "articles";
-const SEGMENTS: &str = "segments";
 
 /// The sources' own fingerprints are with each file.
 #[derive(Deserialize, Serialize)]
@@ -46,7 +52,7 @@ struct Fingerprints {
 }
 
 impl Fingerprints {
-    fn of(policy: &Policy, segment_cache: &SegmentCache) -> Self {
+    fn of(policy: &Policy, embedder: Option<&Arc<Embedder>>) -> Self {
         let data = &policy.data;
         let settings = serde_json::json!([
             data.encoding,
@@ -63,124 +69,112 @@ impl Fingerprints {
         Self {
             analyser: env!("ANALYSER_FINGERPRINT").to_owned(),
             settings: text::sha256(settings.to_string()),
-            model: segment_cache
-                .meanings
-                .as_ref()
-                .map(|meanings| meanings.embedder.fingerprint().to_owned()),
+            model: embedder.map(|embedder| embedder.fingerprint().to_owned()),
         }
     }
 }
 
-/// Decides which parts are read.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Purpose {
-    /// Those that can be used.
-    Serving,
-    /// The vectors alone, which are the costly part.
-    Rebuilding,
-    /// As for serving, and the others are checked for damage.
-    Checking,
-}
-
-#[derive(Default)]
-pub(super) struct Stored {
-    pub files: Files,
-    pub segments: Vec<Arc<Segment>>,
-    pub vectors: vectors::Vectors,
-    /// Which fingerprint no longer holds, if any.
-    pub outdated: Option<&'static str>,
-}
-
-/// Returns who may read all the files whose text it wrote.
+/// Returns who may read all the files whose text it wrote. `catalog` is that of the files at `now`.
 pub fn write_index(
     output: impl Write,
-    file_cache: &FileCache,
-    segment_cache: &SegmentCache,
+    (file_cache, segment_cache): (&FileCache, &SegmentCache),
+    catalog: &Catalog,
     now: jiff::Timestamp,
 ) -> Result<Readership> {
     let (mut output, files) = (Writer::new(output)?, file_cache.storable(now));
-    let fingerprints = Fingerprints::of(&file_cache.policy, segment_cache);
-    output.part(FINGERPRINTS, &serde_json::to_vec(&fingerprints)?)?;
-    for (number, segment) in segment_cache.segments.iter().enumerate() {
-        for (name, content) in segment.files()? {
-            output.part(&format!("{SEGMENTS}/{number}/{name}"), &content)?;
-        }
-    }
+    let (policy, listing) = (&*file_cache.policy, file_cache.listing());
+    let embedder = segment_cache.meanings.as_ref().map(|meanings| &meanings.embedder);
+    output.part(FINGERPRINTS, &serde_json::to_vec(&Fingerprints::of(policy, embedder))?)?;
+    segments::write(&mut output, &segment_cache.segments)?;
     let articles = files.values().flat_map(|file| &file.parsed.drafts);
-    records::write(&mut output, ARTICLES, articles)?;
-    let counted = files.iter().map(|(name, file)| (name, file, file.parsed.drafts.len()));
+    records::write(&mut output, ARTICLES, articles.map(Ok))?;
+    let counted = files.iter().map(|(name, file)| Ok((name, file, file.parsed.drafts.len())));
     records::write(&mut output, FILES, counted)?;
     if let Some(meanings) = &segment_cache.meanings {
         vectors::write(&mut output, meanings.vectors.iter())?;
     }
+    // A file that is left out for its drafts may still have an article that is served.
+    let served = catalog.articles().iter().flat_map(|article| article.sources());
+    let sources: BTreeSet<&str> = served.chain(files.keys().map(|name| &**name)).collect();
+    let census = catalog.census().to_stored(&listing, |file| sources.contains(file));
+    let moment = (policy, &*listing, now.as_second());
+    snapshot::write(&mut output, (catalog, census), segment_cache, moment)?;
     output.finish()?;
-    // A file that is left out for its drafts may still have words in a segment.
-    let catalog = file_cache.catalog(now)?;
-    let sources: BTreeSet<&str> = catalog
-        .articles()
-        .iter()
-        .flat_map(|article| article.sources())
-        .chain(files.keys().map(|name| &**name))
-        .collect();
     Ok(Readership::of(file_cache.confined.data(), sources.into_iter()))
 }
 
-/// None where there is no index.
-pub(super) fn read(
-    confined: &Confined,
-    policy: &Policy,
-    segment_cache: &SegmentCache,
-    purpose: Purpose,
-) -> Result<Option<Stored>> {
-    let opened = File::options()
-        .read(true)
-        .custom_flags(libc::O_NONBLOCK)
-        .open(confined.data().join(INDEX_FILE));
-    let file = match opened {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-        file => file.context("it cannot be read")?,
-    };
-    ensure!(file.metadata()?.is_file(), "it is not a regular file");
-    let wanted = Fingerprints::of(policy, segment_cache);
-    let loaded = catch_unwind(AssertUnwindSafe(|| load(file, &wanted, purpose)));
-    loaded.unwrap_or_else(|_| bail!("it is damaged")).map(Some)
+/// An index that is open. Replacing the file by a rename does not change what is read here.
+pub(super) struct IndexFile {
+    reader: Reader,
+    /// Why its articles and segments no longer hold, if they do not.
+    stale_articles: Option<&'static str>,
+    /// The model that is in use, if it is the one that made the vectors.
+    embedder: Option<Arc<Embedder>>,
+    lacks_vectors: bool,
 }
 
-fn load(file: File, wanted: &Fingerprints, purpose: Purpose) -> Result<Stored> {
-    let (index, mut stored) = (Reader::open(file)?, Stored::default());
-    if purpose == Purpose::Checking {
-        index.verify()?;
+impl IndexFile {
+    /// None where there is no index.
+    pub fn open(
+        confined: &Confined,
+        policy: &Policy,
+        embedder: Option<&Arc<Embedder>>,
+    ) -> Result<Option<Self>> {
+        let file = match Use::Reading.open(&confined.data().join(INDEX_FILE)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            file => file.context("it cannot be read")?,
+        };
+        ensure!(file.metadata()?.is_file(), "it is not a regular file");
+        let (reader, wanted) = (Reader::open(file)?, Fingerprints::of(policy, embedder));
+        let part = reader.part(FINGERPRINTS)?;
+        let found: Fingerprints =
+            serde_json::from_slice(&part.whole()?).with_context(|| part.damage())?;
+        let stale_articles = if found.analyser != wanted.analyser {
+            Some("another release made it")
+        } else {
+            (found.settings != wanted.settings).then_some("the policy now reads files otherwise")
+        };
+        let lacks_vectors = embedder.is_some() && found.model != wanted.model;
+        let embedder = embedder.filter(|_| !lacks_vectors).cloned();
+        Ok(Some(Self { reader, stale_articles, embedder, lacks_vectors }))
     }
-    let part = index.part(FINGERPRINTS)?;
-    let found: Fingerprints =
-        serde_json::from_slice(&part.whole()?).with_context(|| part.damage())?;
-    if found.analyser != wanted.analyser {
-        stored.outdated = Some("another release made it");
-    } else if found.settings != wanted.settings {
-        stored.outdated = Some("the policy now reads files otherwise");
-    } else if purpose != Purpose::Rebuilding {
-        stored.segments = load_segments(&index)?;
-        stored.files = load_files(&index)?;
-    }
-    match wanted.model {
-        None => {}
-        Some(_) if found.model == wanted.model => stored.vectors = vectors::read(&index)?,
-        Some(_) => stored.outdated = stored.outdated.or(Some("it was made without this model")),
-    }
-    Ok(stored)
-}
 
-fn load_segments(index: &Reader) -> Result<Vec<Arc<Segment>>> {
-    let mut segments = Vec::new();
-    loop {
-        let folder = format!("{SEGMENTS}/{}/", segments.len());
-        let parts = index.names().filter_map(|part| Some((part, part.strip_prefix(&folder)?)));
-        let mut files = parts.map(|(part, name)| Ok((name, index.part(part)?.whole()?))).peekable();
-        if files.peek().is_none() {
-            return Ok(segments);
+    /// Which fingerprint no longer holds, if any.
+    pub fn outdated(&self) -> Option<&'static str> {
+        self.stale_articles.or(self.lacks_vectors.then_some("it was made without this model"))
+    }
+
+    /// Checks every page.
+    pub fn verify(&self) -> Result<()> {
+        self.reader.verify()
+    }
+
+    /// None unless the files, the policy and the date are as the index expects them.
+    pub fn snapshot(&self, policy: &Policy, listing: &Listing) -> Result<Option<Snapshot>> {
+        if self.outdated().is_some() {
+            return Ok(None);
         }
-        segments.push(Arc::new(Segment::from_files(files)?));
+        let moment = (policy, listing, jiff::Timestamp::now().as_second());
+        guarded(|| snapshot::open(&self.reader, self.embedder.as_ref(), moment))
     }
+
+    /// Empty where they no longer hold.
+    pub fn files_and_segments(&self) -> Result<(Files, Vec<Arc<Segment>>)> {
+        if self.stale_articles.is_some() {
+            return Ok(Default::default());
+        }
+        guarded(|| Ok((load_files(&self.reader)?, segments::load(&self.reader)?)))
+    }
+
+    /// Empty unless the model that is in use made them.
+    pub fn vectors(&self) -> Result<Vectors> {
+        self.embedder.as_ref().map_or(Ok(Vec::new()), |_| vectors::read(&self.reader))
+    }
+}
+
+/// tantivy may panic on a file that it did not write.
+fn guarded<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| bail!("it is damaged"))
 }
 
 /// Articles come in the order of their files, and each file says how many are its own.
@@ -192,12 +186,14 @@ fn load_files(index: &Reader) -> Result<Files> {
         Ok(())
     })?;
     let mut articles = articles.into_iter();
-    Records::open(index, FILES)?.for_each(|(name, mut file, count): (String, Loaded, usize)| {
-        ensure!(count <= articles.len(), DAMAGE);
-        file.parsed.drafts = articles.by_ref().take(count).collect();
-        files.push((name, file));
-        Ok(())
-    })?;
+    Records::open(index, FILES)?.for_each(
+        |(name, mut file, count): (String, CachedFile, usize)| {
+            ensure!(count <= articles.len(), DAMAGE);
+            file.parsed.drafts = articles.by_ref().take(count).collect();
+            files.push((name, file));
+            Ok(())
+        },
+    )?;
     ensure!(articles.next().is_none(), DAMAGE);
     Ok(files.into_iter().collect())
 }

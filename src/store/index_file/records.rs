@@ -1,5 +1,5 @@
-//! A list of records, as two parts: blocks of a fixed count, and the offsets between the blocks.
-//! So any record can be found by its number, and its block read and checked alone.
+//! A list of records, as two parts: the records one after another, and the offsets between them.
+//! So any record can be found by its number, and read and checked alone.
 
 use super::container::{Part, Reader, Writer};
 use anyhow::{Context, Result, ensure};
@@ -8,64 +8,54 @@ use serde::de::DeserializeOwned;
 use std::io::Write;
 use std::ops::Range;
 
-pub const RECORDS_A_BLOCK: usize = 16;
 /// When all are wanted. Each read takes the pages at its edges a second time.
-const BLOCKS_A_READ: usize = 16;
+const RECORDS_A_READ: usize = 256;
 const OFFSET_BYTES: usize = size_of::<u64>();
 
 pub fn write<T: Serialize>(
     output: &mut Writer<impl Write>,
     kind: &str,
-    records: impl Iterator<Item = T>,
+    records: impl Iterator<Item = Result<T>>,
 ) -> Result<()> {
-    let (records, mut offsets, mut end) = (Vec::from_iter(records), vec![[0; OFFSET_BYTES]], 0);
-    let blocks = records.chunks(RECORDS_A_BLOCK).map(|block| {
-        let bytes = postcard::to_allocvec(block)?;
+    let (mut offsets, mut end) = (vec![[0; OFFSET_BYTES]], 0);
+    let encoded = records.map(|record| {
+        let bytes = postcard::to_allocvec(&record?)?;
         end += bytes.len() as u64;
         offsets.push(end.to_le_bytes());
         Ok(bytes)
     });
-    output.part_in_pieces(&format!("{kind}/blocks"), blocks)?;
+    output.part_in_pieces(&format!("{kind}/records"), encoded)?;
     output.part(&format!("{kind}/offsets"), offsets.as_flattened())
 }
 
-pub struct Records<'a> {
-    blocks: Part<'a>,
-    offsets: Part<'a>,
+pub struct Records {
+    records: Part,
+    offsets: Part,
+    /// A copy of `offsets`, for a list of which one search reads hundreds of records.
+    held_offsets: Option<Vec<u8>>,
 }
 
-impl<'a> Records<'a> {
-    pub fn open(index: &'a Reader, kind: &str) -> Result<Self> {
+impl Records {
+    pub fn open(index: &Reader, kind: &str) -> Result<Self> {
         Ok(Self {
-            blocks: index.part(&format!("{kind}/blocks"))?,
+            records: index.part(&format!("{kind}/records"))?,
             offsets: index.part(&format!("{kind}/offsets"))?,
+            held_offsets: None,
         })
     }
 
-    fn block_count(&self) -> usize {
+    pub fn holding_offsets(self) -> Result<Self> {
+        Ok(Self { held_offsets: Some(self.offsets.whole()?), ..self })
+    }
+
+    pub fn count(&self) -> usize {
         (self.offsets.length() / OFFSET_BYTES).saturating_sub(1)
     }
 
-    /// The records of the blocks with these numbers.
-    pub fn read<T: DeserializeOwned>(
-        &self,
-        blocks: Range<usize>,
-        buffer: &mut Vec<u8>,
-    ) -> Result<Vec<T>> {
-        let damage = || self.blocks.damage();
-        ensure!(blocks.start < blocks.end && blocks.end <= self.block_count(), damage());
-        let rows = blocks.start * OFFSET_BYTES..(blocks.end + 1) * OFFSET_BYTES;
-        let offsets = self.offsets.read(rows, buffer)?.as_chunks().0;
-        let offset = |at: usize| usize::try_from(u64::from_le_bytes(offsets[at]));
-        let span = offset(0).with_context(damage)?..offset(blocks.len()).with_context(damage)?;
-        let (mut rest, mut records) = (self.blocks.read(span, buffer)?, Vec::new());
-        for _ in blocks {
-            let block: Vec<T>;
-            (block, rest) = postcard::take_from_bytes(rest).with_context(damage)?;
-            records.extend(block);
-        }
-        ensure!(rest.is_empty(), damage());
-        Ok(records)
+    pub fn get<T: DeserializeOwned>(&self, number: usize) -> Result<T> {
+        let mut buffer = Vec::new();
+        let bytes = self.bytes(number..number.saturating_add(1), &mut buffer)?;
+        postcard::from_bytes(bytes).with_context(|| self.records.damage())
     }
 
     /// Visits every record in order, with few of them in memory at a time.
@@ -73,11 +63,28 @@ impl<'a> Records<'a> {
         &self,
         mut visit: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
-        let (count, mut buffer) = (self.block_count(), Vec::new());
-        for first in (0..count).step_by(BLOCKS_A_READ) {
-            let records = self.read(first..count.min(first + BLOCKS_A_READ), &mut buffer)?;
-            records.into_iter().try_for_each(&mut visit)?;
+        let mut buffer = Vec::new();
+        for first in (0..self.count()).step_by(RECORDS_A_READ) {
+            let numbers = first..self.count().min(first + RECORDS_A_READ);
+            let mut rest = self.bytes(numbers.clone(), &mut buffer)?;
+            for _ in numbers {
+                let record;
+                (record, rest) =
+                    postcard::take_from_bytes(rest).with_context(|| self.records.damage())?;
+                visit(record)?;
+            }
         }
         Ok(())
+    }
+
+    fn bytes<'a>(&self, numbers: Range<usize>, buffer: &'a mut Vec<u8>) -> Result<&'a [u8]> {
+        ensure!(numbers.end <= self.count(), self.records.damage());
+        let rows = numbers.start * OFFSET_BYTES..(numbers.end + 1) * OFFSET_BYTES;
+        let offsets = match &self.held_offsets {
+            Some(held) => held[rows].as_chunks().0,
+            None => self.offsets.read(rows, buffer)?.as_chunks().0,
+        };
+        let [start, end] = [0, numbers.len()].map(|at| u64::from_le_bytes(offsets[at]) as usize);
+        self.records.read(start..end, buffer)
     }
 }

@@ -1,8 +1,8 @@
 use super::container::{PAGE_BYTES, Reader, Writer};
 use super::fuzz::{in_memory, written};
-use super::records::{self, RECORDS_A_BLOCK, Records};
+use super::records::{self, Records};
 use super::vectors;
-use crate::search::Vector;
+use crate::search::{Sketches, Vector};
 use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
@@ -68,9 +68,9 @@ fn an_index_that_is_overwritten_or_cut_while_open_gives_errors() {
 }
 
 #[test]
-fn a_block_is_read_alone_whatever_is_damaged_elsewhere() {
+fn a_record_is_read_alone_whatever_is_damaged_elsewhere() {
     let all = Vec::from_iter((0..300).map(|number| format!("{number:0500}")));
-    let mut bytes = written(|output| records::write(output, "a", all.iter())).unwrap();
+    let mut bytes = written(|output| records::write(output, "a", all.iter().map(Ok))).unwrap();
     let (index, mut found) = (open(&bytes).unwrap(), Vec::<String>::new());
     let keep = |record| {
         found.push(record);
@@ -81,10 +81,12 @@ fn a_block_is_read_alone_whatever_is_damaged_elsewhere() {
 
     bytes[PAGE_BYTES + 100] ^= 1;
     let index = open(&bytes).unwrap();
-    let records = Records::open(&index, "a").unwrap();
-    let block = |number| records.read::<String>(number..number + 1, &mut Vec::new());
-    assert_eq!(block(2).unwrap(), all[2 * RECORDS_A_BLOCK..3 * RECORDS_A_BLOCK]);
-    assert!(block(0).is_err() && block(all.len().div_ceil(RECORDS_A_BLOCK)).is_err());
+    let open = || Records::open(&index, "a").unwrap();
+    for records in [open(), open().holding_offsets().unwrap()] {
+        let record = |number| records.get::<String>(number);
+        assert_eq!([record(20).unwrap(), record(299).unwrap()], [&*all[20], &all[299]]);
+        assert!([0, 300, usize::MAX].into_iter().all(|number| record(number).is_err()));
+    }
 }
 
 #[test]
@@ -116,4 +118,34 @@ fn the_vectors_of_a_released_index_are_still_unit_vectors() {
         let length: f32 = levels.iter().map(|level| number(level).powi(2)).sum();
         assert!(levels.len() == 384 && (length - 1.0).abs() < 0.01, "{length}");
     }
+}
+
+/// 200 of the vectors are taken out, and stand for queries.
+#[test]
+#[ignore = "a measurement, which needs an index with many vectors: see docs/performance.md"]
+fn sketches_keep_the_exact_top_five_of_an_index() {
+    let file = std::fs::File::open(std::env::var("SUPPORTKB_INDEX").unwrap()).unwrap();
+    let mut all = vectors::read(&Reader::open(file).unwrap()).unwrap();
+    let queries = all.split_off(all.len() - 200);
+    let each = all.iter().map(|(_, vector)| std::slice::from_ref(vector));
+    let (sketches, mut kept) = (Sketches::of(&Vec::from_iter(each)), 0);
+    for (_, query) in queries {
+        let mut exact = Vec::from_iter(all.iter().map(|(_, own)| own.cosine(&query)).enumerate());
+        exact.sort_by(|left, right| right.1.total_cmp(&left.1));
+        let shortlist = sketches.shortlist(&query);
+        kept += exact[..5].iter().filter(|(place, _)| shortlist.contains(place)).count();
+    }
+    println!("{kept} of 1000 are kept, among {} vectors", all.len());
+    assert!(kept >= 990);
+}
+
+#[test]
+fn a_short_file_is_told_from_one_that_cannot_be_read() {
+    let folder = std::fs::File::open(env!("CARGO_MANIFEST_DIR")).unwrap();
+    let [short, unreadable] =
+        [open(b"supportkb"), Reader::open(folder)].map(|index| index.err().unwrap().to_string());
+    assert!(
+        short.contains("cut short") && unreadable.contains("cannot be read"),
+        "{short}; {unreadable}"
+    );
 }

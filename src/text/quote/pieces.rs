@@ -121,7 +121,9 @@ fn around(asides: &Regex, text: &str, span: Range<usize>, kind: Kind, take: Take
 /// A quote without the markup that its author may have added. Whatever could be a fact stays: a
 /// number, a full address, and a sign such as ">" before a number.
 pub fn without_markup(quote: &str) -> String {
-    let (mut bare, mut sign) = (String::new(), None);
+    static HREF: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"(?i)\shref\s*=\s*["']?([^\s"'>]*:[^\s"'>]*)"#));
+    let (mut bare, mut sign, mut address) = (String::new(), None, String::new());
     split(quote, &mut |kind, piece, source| match kind {
         Kind::Markup => {
             // The bullets that a page might show stand for no source.
@@ -129,7 +131,11 @@ pub fn without_markup(quote: &str) -> String {
             sign = written.rev().find(|letter| "+->".contains(*letter)).or(sign);
             bare.extend(piece.chars().filter(|letter| letter.is_whitespace()));
         }
-        Kind::Aside if source.is_empty() || piece.starts_with('<') => {}
+        // Markdown has a link's address after its text.
+        Kind::Aside if piece == "</a>" => bare += &std::mem::take(&mut address),
+        Kind::Aside if piece.starts_with('<') => {
+            address.extend(HREF.captures(piece).map(|found| format!(" {} ", &found[1])))
+        }
         Kind::Aside if piece.contains(':') || piece.chars().all(char::is_numeric) => {
             bare.extend([" ", piece, " "]);
             sign = None;
@@ -143,5 +149,5 @@ pub fn without_markup(quote: &str) -> String {
             bare.push_str(piece);
         }
     });
-    bare
+    bare + &address
 }

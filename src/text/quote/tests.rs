@@ -1,4 +1,5 @@
-use super::Quote;
+use super::pieces::{self, Kind};
+use super::{Quote, symbols, widening};
 
 const PAGE: &str = "## Fees\n\nRefunds are simple. Do not\nunplug the **router** while it restarts, e.g. \
     Monday. You can't pay by cheque at the desk.\n\n\
@@ -167,10 +168,13 @@ fn any_text_is_found_in_itself_within_its_bounds() {
 fn markup_hides_no_change() {
     let page = "Text <STOP> to us, or [call the help desk](tel:1234) during the day.";
     assert!(found("Text <STOP> to us, or <b>call</b> the help desk", page).is_some());
+    assert!(found("or <a href=\"tel:1234\">call the help desk</a> during", page).is_some());
     for quote in [
         "Text <START> to us, or call the help desk",
         "Text to us, or call the help desk",
         "or [call the help desk](tel:9999) during",
+        "or <a href=\"tel:9999\">call the help desk</a> during",
+        "to us, or <a href='tel:9999'>call the help desk",
         "call the help desk <not> during the day",
         "call the help desk ![not](a.png) during the day",
     ] {
@@ -187,4 +191,141 @@ fn a_lead_in_comes_back_with_its_list_and_an_abbreviation_ends_nothing() {
     ] {
         assert_eq!(found("Opening the case with a tool", page), Some(page));
     }
+}
+
+#[test]
+fn ten_symbols_are_enough() {
+    assert!(Quote::new("**a** **b** **c** **defghij**").is_some());
+    assert!(Quote::new("**a** **b** **c** **defghi**").is_none());
+}
+
+#[test]
+fn a_symbol_has_one_spelling_and_knows_whether_it_is_joined() {
+    for (text, expected) in [
+        ("Ab c1 23d", "ab c 1 23 d"),
+        ("1.5 1,5 1.a a.5 1. 5", "1 .5 1 ,5 1 . a a . 5 1 . 5"),
+        ("a -5 1-5 -a", "a -5 1 - 5 - a"),
+        ("a--b -- c --force", "a - b - c - - force"),
+        ("a\u{ad}b\u{200b}c\u{2013}«d»", "abc - ' d '"),
+        ("É ﬁ ß 10² 密码", "e\u{301} fi ss 10² 密 码"),
+    ] {
+        let mut spelt = String::new();
+        for symbol in symbols::of(text) {
+            spelt.extend((!symbol.is_joined).then_some(' ').into_iter().chain([symbol.letter]));
+        }
+        assert_eq!(spelt.trim_start(), expected);
+    }
+}
+
+#[test]
+fn a_quote_starts_and_ends_between_words() {
+    let cutting = ["a|b", "a|1", "1|a", "1|.5", "1,|5", " -|5", "can|'t", "CAN|’T", "e|\u{301}"];
+    let whole =
+        ["|a", "a|", "a| b", "1|. 5", "a|.5", "1-|5", "Ann|'s", "l|'temps", "n| t", "密|码"];
+    for (texts, expected) in [(&cutting[..], false), (&whole, true)] {
+        for text in texts {
+            let (at, text) = (text.find('|').unwrap(), text.replace('|', ""));
+            for span in [0..at, at..text.len()] {
+                assert_eq!(symbols::is_whole(&text, &span), expected, "{text} {span:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn each_piece_has_its_kind_and_its_source() {
+    for (markdown, expected) in [
+        ("a ``b`` c", "T(a )M(``=)T(b)M(``=)T( c)"),
+        ("a &amp; *b*", "T(a & =a &amp; )M(*)T(b)M(*)"),
+        ("a [b](c/d) ![e](f) g", "T(a )M([)T(b)M(]()A(c/d)M())T( )M(![)C(e)M(]()A(f)M())T( g)"),
+        ("a <b>c <STOP>", "T(a )A(<b>)T(c )T(<STOP>)"),
+        ("a\n:::tip b", "T(a)M(\n)A(:::tip)T( b)"),
+        ("~~a~~", "M(~~)T(a)M(~~)"),
+        ("- [x] a", "M(•=)M(- )M([)A(x)M(] )T(a)"),
+    ] {
+        let mut all = String::new();
+        pieces::split(markdown, &mut |kind, piece, source| {
+            let kind = match kind {
+                Kind::Text => 'T',
+                Kind::Markup => 'M',
+                Kind::Aside => 'A',
+                Kind::Caption => 'C',
+            };
+            let shown = if piece.contains('•') { "•" } else { piece };
+            match &markdown[source] {
+                _ if piece.is_empty() => {}
+                source if source == piece => all += &format!("{kind}({shown})"),
+                source => all += &format!("{kind}({shown}={source})"),
+            }
+        });
+        assert_eq!(all, expected);
+    }
+}
+
+#[test]
+fn a_list_goes_on_counting_after_one_inside_it() {
+    let page = "7. Open the page\n   - of settings\n1. Choose billing";
+    assert!(found("the page of settings 8. Choose", page).is_some());
+    assert_eq!(found("the page of settings 9. Choose", page), None);
+}
+
+#[test]
+fn a_quote_loses_its_markup_and_keeps_what_could_be_a_fact() {
+    for (quote, expected) in [
+        ("**a** <b>c</b> [d](../e.md)", "a c d"),
+        ("[a](tel:12)b", "a tel:12 b"),
+        ("<a href=tel:12>a</a>b <a href='c.md'>d</a>", "a tel:12 b d"),
+        ("a <span style='color: red'>b</span>", "a b"),
+        ("a![b](c.png)d", "a b d"),
+        ("3. a\n3. b", "3 a 3 b"),
+        ("> 5 GB", "> 5 GB"),
+        ("- **$5**", "- $5"),
+        ("> a *5*", "a 5"),
+        ("> 1. 5 GB", "1 5 GB"),
+        ("* 5 GB", "5 GB"),
+        ("> <b>5</b>", "> 5"),
+    ] {
+        let bare = pieces::without_markup(quote);
+        assert_eq!(Vec::from_iter(bare.split_whitespace()).join(" "), expected, "{quote}");
+    }
+}
+
+/// Braces mark the quote, and ⟦ ⟧ what it must be widened to.
+#[track_caller]
+fn assert_widens(marked: &str) {
+    let (quoted, widened) = (marked.replace(['⟦', '⟧'], ""), marked.replace(['{', '}'], ""));
+    let page = quoted.replace(['{', '}'], "");
+    let span = quoted.find('{').unwrap()..quoted.find('}').unwrap() - 1;
+    let expected = widened.split(['⟦', '⟧']).nth(1).unwrap();
+    assert_eq!(&page[widening::to_sentences(&page, span)], expected, "{marked}");
+}
+
+#[test]
+fn widening_stops_at_a_sentence_or_a_block() {
+    for marked in [
+        "Intro\n\nFirst words. ⟦{Then these}.⟧ Last words.",
+        "Intro\n\nFirst words. ⟦Then {these.}⟧ Last words.",
+        "Intro\n\nFirst words. ⟦Then {these. And} those!⟧ Last words.",
+        "Intro\n\n⟦Then {these\n\nand} those⟧\n\nLast",
+        "⟦{Then these}⟧\n\nLast",
+        "Intro\n\n⟦10. Then {these}.⟧",
+        "Stop! ⟦Then {these}⟧",
+        "其他。⟦请{打开}设置。⟧其他。",
+        "Intro\n\n⟦```\nFirst words. Then {these}. Last\n```⟧\n\nLast",
+        "⟦- Then {these}⟧\n  - inner\n- next",
+        "- outer\n  ⟦- {inner}⟧\n- next",
+        "Intro\n\n⟦Never:\n\n- first\n- {second}⟧\n- third",
+        "Never:\n\n- first\n\nOther\n\n⟦- {second}⟧",
+    ] {
+        assert_widens(marked);
+    }
+}
+
+#[test]
+fn widening_goes_no_further_than_its_reach() {
+    let far = "a".repeat(1500);
+    assert_widens(&format!("zz⟦{far}{{quote}}{far}⟧zz"));
+    assert_widens(&format!("Never:\n\n- {far}\n⟦- {{quote}}⟧"));
+    // With the seven bytes after it, this lead-in is just within reach.
+    assert_widens(&format!("Intro\n\n⟦{}:\n\n- b {{quote}}⟧", &far[7..]));
 }
