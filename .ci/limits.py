@@ -1,12 +1,14 @@
 """A full log disk, and input past each stated limit under a memory cap. Needs root."""
 
 import json
+import os
 import resource
 import shutil
 import signal
 import subprocess
 import sys
 import tempfile
+import time
 import zipfile
 from pathlib import Path
 
@@ -86,15 +88,31 @@ def unreadable_folder(folder: Path) -> None:
     (folder / "data").chmod(0o755)
 
 
+def children(process: int) -> list[str]:
+    """The oldest comes first."""
+    return Path(f"/proc/{process}/task/{process}/children").read_text().split()
+
+
+def descriptors(process: str) -> list[str]:
+    held = (Path(os.path.realpath(file)).name for file in Path(f"/proc/{process}/fd").iterdir())
+    return sorted(name.partition(":[")[0] for name in held)
+
+
 def helpers_hold_nothing_else(folder: Path) -> None:
     """Only root can look into a process that cannot be dumped."""
     command, pipe = [str(PROGRAMS / "supportkb-server")], subprocess.PIPE
     with subprocess.Popen(command, cwd=folder, stdin=pipe, stderr=pipe, text=True) as server:
         assert server.stderr
         next(line for line in server.stderr if '"catalog"' in line)
-        supervisor = subprocess.check_output(["pgrep", "-P", str(server.pid)], text=True).strip()
-        held = [str(file.readlink()) for file in Path(f"/proc/{supervisor}/fd").iterdir()]
-        assert [name[:5] for name in held] == ["pipe:", "pipe:"], held
+        supervisor, notifier = children(server.pid)
+        assert descriptors(supervisor) == ["pipe", "pipe"], descriptors(supervisor)
+        # The notifier starts late, and has folders open while it sets its watches. `data` is the
+        # handle of its Landlock rule.
+        for _ in range(200):
+            if (held := descriptors(notifier)) == ["anon_inode:inotify", "data", "pipe"]:
+                return
+            time.sleep(0.1)
+        raise AssertionError(held)
 
 
 def full_disk(folder: Path) -> None:

@@ -18,13 +18,27 @@ def encoded(method: str, params: Any) -> bytes:
     return json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode()
 
 
-def memory_mib(process: int, field: str = "VmHWM") -> float:
-    """Of a process and its children."""
+def family(process: int) -> list[Path]:
+    """The folders in /proc of a process and of all that it has started."""
     folder = Path(f"/proc/{process}")
-    lines = (folder / "status").read_text().splitlines()
-    own = next(int(line.split()[1]) for line in lines if line.startswith(field)) / 1024
     children = (folder / f"task/{process}/children").read_text().split()
-    return own + sum(memory_mib(int(child), field) for child in children)
+    return [folder, *(one for child in children for one in family(int(child)))]
+
+
+def memories_mib(process: int, field: str = "VmHWM") -> list[float]:
+    lines = (line for one in family(process) for line in (one / "status").read_text().splitlines())
+    return [int(line.split()[1]) / 1024 for line in lines if line.startswith(field)]
+
+
+def memory_mib(process: int, field: str = "VmHWM") -> float:
+    """Of a process and its children. A page that they share counts once for each of them."""
+    return sum(memories_mib(process, field))
+
+
+def busy_seconds(process: int) -> float:
+    """The processor time so far of a process, its threads and its children."""
+    tasks = (task for one in family(process) for task in one.glob("task/*/schedstat"))
+    return sum(int(task.read_text().split()[0]) for task in tasks) / 1e9
 
 
 def cpu_seconds(command: list[str], environment: dict[str, str] | None = None) -> float:
