@@ -18,10 +18,18 @@ pub fn preferred(
     let votes = |one: &Indexed| Language::named(one.language_code()?)?.votes_in(&reading.text);
     let missing =
         |one: &Indexed| reading.missing_from(searcher, one.place).map(|terms| terms.len());
-    let mut better = Vec::new();
-    for other in searcher.translations(matched)? {
-        let (own, theirs, lacked) = (votes(matched), votes(&other), missing(&other)?);
-        if theirs > own.or(Some(0)) && (own.is_some() || lacked <= missing(matched)?) {
+    let others = searcher.translations(matched)?;
+    if others.is_empty() {
+        return Ok(None);
+    }
+    let (own, mut better) = (votes(matched), Vec::new());
+    for other in others {
+        let theirs = votes(&other);
+        if theirs <= own.or(Some(0)) {
+            continue;
+        }
+        let lacked = missing(&other)?;
+        if own.is_some() || lacked <= missing(matched)? {
             better.push(((theirs, Reverse((lacked, other.place))), other));
         }
     }
