@@ -101,8 +101,7 @@ fn explain(
 ) -> Result<Explained> {
     let (article, hit) = (&found.article, found.scored);
     let reading = &ranking.readings[hit.reading];
-    let mut candidates = ranking.contest.iter().flat_map(|contest| &contest.order);
-    let candidate = candidates.find(|(one, _)| one.article.place == hit.place).map(|(one, _)| one);
+    let candidate = ranking.contest.as_ref().and_then(|contest| contest.candidate_at(hit.place));
     let (matched, missed) = match scoring.ranker {
         Ranker::Overlap => search::shared_words(view.searcher(), &reading.text, hit.place)?,
         _ => {

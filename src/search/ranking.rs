@@ -94,12 +94,8 @@ pub fn rank(
     };
     let (listed, verdict) = scoring.thresholds.judge(scores, limit);
     let met = |hit: &Scored| {
-        let mut candidates =
-            contest.iter().flat_map(|contest| &contest.order).map(|(one, _)| &one.article);
-        candidates
-            .find(|one| one.place == hit.place)
-            .cloned()
-            .map_or_else(|| searcher.article(hit.place), Ok)
+        let candidate = contest.as_ref().and_then(|contest| contest.candidate_at(hit.place));
+        candidate.map_or_else(|| searcher.article(hit.place), |one| Ok(one.article.clone()))
     };
     let hits = listed
         .into_iter()

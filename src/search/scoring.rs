@@ -102,6 +102,12 @@ pub struct Contest {
     pub doubt: Option<Doubt>,
 }
 
+impl Contest {
+    pub fn candidate_at(&self, place: usize) -> Option<&Candidate> {
+        self.order.iter().map(|(one, _)| one).find(|one| one.article.place == place)
+    }
+}
+
 impl Model {
     pub fn contest(
         &self,
@@ -168,10 +174,7 @@ impl Model {
         };
         let mut scores: Vec<Scored> = contest.order.iter().map(scored).collect();
         scores.sort_by(Scored::order);
-        let evidence = |at: usize| {
-            let is_own = |(one, _): &&(Candidate, f64)| one.article.place == scores[at].place;
-            contest.order.iter().find(is_own).map(|(one, _)| one.evidence())
-        };
+        let evidence = |at: usize| contest.candidate_at(scores[at].place).map(Candidate::evidence);
         if let Some(at @ LAST_PLACE_OF_THE_COMPLETE..) = scores.iter().position(|hit| hit.complete)
             && (0..at).all(|above| evidence(above) < evidence(at))
         {

@@ -36,7 +36,6 @@ use hayro_interpret::{
 use super::document::Document;
 use canvas::Canvas;
 use glyph::{Glyph, upright};
-
 use page::Page;
 use rules::Rules;
 

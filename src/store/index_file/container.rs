@@ -64,6 +64,11 @@ impl<W: Write> Writer<W> {
         self.part_in_pieces(name, [Ok(content)])
     }
 
+    /// One value as a whole part, for [`Part::decode`].
+    pub fn encode(&mut self, name: &str, value: &impl Serialize) -> Result<()> {
+        self.part(name, &postcard::to_allocvec(value)?)
+    }
+
     /// For a part that is too large to hold whole.
     pub fn part_in_pieces(
         &mut self,

@@ -15,7 +15,7 @@ use tantivy::directory::{Directory, FileHandle, OwnedBytes, WatchCallback, Watch
 
 pub fn write(output: &mut Writer<impl Write>, segments: &[Arc<Segment>]) -> Result<()> {
     for (number, segment) in segments.iter().enumerate() {
-        output.part(&entries_part(number), &postcard::to_allocvec(&segment.entries)?)?;
+        output.encode(&entries_part(number), &segment.entries)?;
         for (name, content) in segment.files()? {
             output.part(&format!("segments/{number}/files/{name}"), &content)?;
         }

@@ -80,10 +80,10 @@ pub fn write(
             }
         }
         let tables = (numbers, &searcher.statistics, searcher.lexicon.to_stored()?);
-        output.part(&part(view, "tables"), &postcard::to_allocvec(&tables)?)?;
+        output.encode(&part(view, "tables"), &tables)?;
         records::write(output, &part(view, "names"), searcher.names.iter().map(|one| Ok(one?)))?;
         if let Some(neighbours) = &searcher.neighbours {
-            output.part(&part(view, "sketches"), &postcard::to_allocvec(&neighbours.sketches)?)?;
+            output.encode(&part(view, "sketches"), &neighbours.sketches)?;
         }
     }
     records::write(output, ARTICLES, articles.iter().map(record).map(Ok))?;
@@ -97,7 +97,7 @@ pub fn write(
         next_change: catalog.next_change,
         census,
     };
-    output.part(CONDITIONS, &postcard::to_allocvec(&conditions)?)
+    output.encode(CONDITIONS, &conditions)
 }
 
 /// None where it no longer holds. The caller has checked the fingerprints.
@@ -106,8 +106,8 @@ pub fn open(
     embedder: Option<&Arc<Embedder>>,
     (policy, listing, now): (&Policy, &Listing, i64),
 ) -> Result<Option<Snapshot>> {
-    let Conditions { listing: digest, views, built, next_change, census } =
-        index.part(CONDITIONS)?.decode()?;
+    let conditions = index.part(CONDITIONS)?;
+    let Conditions { listing: digest, views, built, next_change, census } = conditions.decode()?;
     let is_timely = built <= now && next_change.is_none_or(|end| now < end);
     if !is_timely || views != policy.views() || digest != listing.digest() {
         return Ok(None);
@@ -129,9 +129,7 @@ pub fn open(
     };
     Ok(Some(Snapshot {
         views: views.into_iter().enumerate().map(stored).collect::<Result<_>>()?,
-        census: census
-            .restore(listing)
-            .with_context(|| format!("it is damaged in {CONDITIONS:?}"))?,
+        census: census.restore(listing).with_context(|| conditions.damage())?,
         next_change,
         damage,
     }))
