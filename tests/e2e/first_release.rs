@@ -3,13 +3,13 @@
 
 use crate::endpoint::{Endpoint, says};
 use crate::harness::*;
+use crate::index::INDEX;
 use serde_json::{Value, json};
 use std::fs;
 use std::path::Path;
 use std::process::Stdio;
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/first-release");
-const INDEX: &str = "data/.supportkb.index";
 
 /// Scores, wording, and facts of the build or the host. Only their type is promised.
 const MAY_CHANGE: &str = "score listed_score grounded_score policy_lines value weight low high of \

@@ -1,7 +1,7 @@
 //! A server that searches the stored index without loading it.
 
 use crate::harness::*;
-use crate::index::{INDEX, indexed, parts, replies};
+use crate::index::{INDEX, indexed, replies, spoil};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 use std::fs;
@@ -10,10 +10,7 @@ use std::fs;
 /// index says so in its log.
 fn in_place(site: Site) -> Site {
     site.ctl(&["index"]).text(0);
-    let mut index = fs::read(site.path(INDEX)).unwrap();
-    let (_, span) = parts(&index).into_iter().find(|(name, _)| name == "files/offsets").unwrap();
-    index[span.start] ^= 1;
-    site.write(INDEX, index);
+    spoil(&site, "files/offsets");
     site
 }
 

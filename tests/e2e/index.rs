@@ -19,8 +19,16 @@ pub fn indexed() -> Site {
     site
 }
 
+/// Flips a bit at the start of one part of the site's index.
+pub fn spoil(site: &Site, part: &str) {
+    let mut index = fs::read(site.path(INDEX)).unwrap();
+    let (_, span) = parts(&index).into_iter().find(|(name, _)| name == part).unwrap();
+    index[span.start] ^= 1;
+    site.write(INDEX, index);
+}
+
 /// Each part's name and place, found as `docs/index.md` says.
-pub fn parts(index: &[u8]) -> Vec<(String, Range<usize>)> {
+fn parts(index: &[u8]) -> Vec<(String, Range<usize>)> {
     let (rest, trailer) = index.split_at(index.len() - 8);
     let length = u32::from_le_bytes(trailer[..4].try_into().unwrap()) as usize;
     let table: Vec<Value> = serde_json::from_slice(&rest[rest.len() - length..]).unwrap();
@@ -211,10 +219,9 @@ fn an_index_of_format_2_still_opens() {
 
 #[test]
 fn a_server_skips_the_parts_that_it_does_not_need_and_check_does_not() {
-    let (site, mut index) = (Site::sample(), fixture("format-2.index"));
-    let (_, span) = parts(&index).into_iter().find(|(name, _)| name == "vectors").unwrap();
-    index[span.start] ^= 1;
-    site.write(INDEX, index);
+    let site = Site::sample();
+    site.write(INDEX, fixture("format-2.index"));
+    spoil(&site, "vectors");
     assert_eq!(replies(&site), replies(&Site::sample()));
     assert!(!site.read("logs/calls.log").contains("damaged"));
     assert_has(&site.ctl(&["check"]).text(1), &["damaged", "vectors"]);
@@ -222,15 +229,11 @@ fn a_server_skips_the_parts_that_it_does_not_need_and_check_does_not() {
 
 #[test]
 fn a_stale_index_still_gives_its_segments() {
-    let site = indexed();
-    let mut index = fs::read(site.path(INDEX)).unwrap();
-    let (name, span) =
-        parts(&index).into_iter().find(|(name, _)| name.ends_with("entries")).unwrap();
-    index[span.start] ^= 1;
-    site.write(INDEX, index);
+    let (site, name) = (indexed(), "segments/0/entries");
+    spoil(&site, name);
     site.write("data/new.md", "# New\n\nText.");
     site.serve().finish();
-    assert_has(&site.events("problem")[0].to_string(), &["damaged", &name]);
+    assert_has(&site.events("problem")[0].to_string(), &["damaged", name]);
 }
 
 #[test]
