@@ -2,7 +2,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
 /// All that decides what a file becomes in a stored index.
-const ANALYSER: [&str; 4] = ["src/catalog", "src/text", "src/search", "src/store"];
+const ANALYSER: [&str; 4] = ["crates", "src/catalog", "src/search", "src/store"];
 
 fn main() -> std::io::Result<()> {
     // `supportkb init` embeds this folder.

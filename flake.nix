@@ -37,8 +37,8 @@
         })
         pinned.sha256);
 
-      # The programs, defaulting to the shipped policy and data. `ranker` is sed's replacement for
-      # the policy's line.
+      # The programs, with the shipped policy and data for a user who has none.
+      # `ranker` is sed's replacement for the policy's line.
       withPolicy = pkgs: ranker: unwrapped: pkgs.runCommand "supportkb-${manifest.version}"
         { nativeBuildInputs = [ pkgs.makeBinaryWrapper ]; inherit meta; } ''
         mkdir -p $out/bin $out/share/supportkb
@@ -46,7 +46,7 @@
         sed -i 's|^ranker = .*|${ranker}|' $out/share/supportkb/policy.toml
         wrap() {
           makeWrapper ${unwrapped}/bin/$1 $out/bin/$1 \
-            --set-default SUPPORTKB_POLICY $out/share/supportkb/policy.toml "''${@:2}"
+            --set-default SUPPORTKB_FALLBACK_POLICY $out/share/supportkb/policy.toml "''${@:2}"
         }
         wrap supportkb
         wrap supportkb-server
@@ -80,6 +80,9 @@
         answers = pkgs.runCommand "supportkb-answers" { } ''
           ${packages.default}/bin/supportkb-agent "mot de passe oublié" >$out
           grep -q '"article_id": "kb-001"' $out
+          # A policy in the working folder wins over the shipped one.
+          cp -r --no-preserve=mode ${self}/examples/topics/. .
+          ${packages.default}/bin/supportkb check | grep "^Policy: $PWD/"
           test -s ${packages.default}/share/man/man1/supportkb-server.1
           test -s ${packages.default}/share/zsh/site-functions/_supportkb-agent
         '';

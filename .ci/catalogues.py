@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import Any
 
 PROGRAMS, SHARED = map(Path, sys.argv[1:3])
-MODEL = sys.argv[3] if sys.argv[3:] else None
+# A model's folder, or --fit for a build that has that feature.
+IS_FITTING = sys.argv[3:] == ["--fit"]
+MODEL = sys.argv[3] if sys.argv[3:] and not IS_FITTING else None
 MARS = "Quel temps fera-t-il demain sur Mars ?"
 
 
@@ -140,6 +142,7 @@ def hybrid_figures(folder: str) -> None:
 
 with tempfile.TemporaryDirectory() as scratch:
     reference(scratch)
-    for check in (hybrid_figures,) if MODEL else (labour_law, help_centre, translations, figures):
+    usual = (figures,) if IS_FITTING else (labour_law, help_centre, translations)
+    for check in (hybrid_figures,) if MODEL else usual:
         check(scratch)
 print("real catalogues: ok")

@@ -11,8 +11,8 @@ expected = {(SOURCE, at, code) for at, line in lines for code in re.findall(r"//
 
 
 def errors(stage: str) -> set[tuple[str, int, str]]:
-    command = ["cargo", "rustc", "--locked", "--lib", "--profile=check", "--message-format=json"]
-    flags = ["--", "--cfg", f'forgery="{stage}"', "--cfg", "forgery"]
+    command = ["cargo", "rustc", "--locked", "--package=supportkb", "--lib", "--profile=check"]
+    flags = ["--message-format=json", "--", "--cfg", f'forgery="{stage}"', "--cfg", "forgery"]
     output = subprocess.run(
         [*command, *flags], stdout=subprocess.PIPE, text=True, check=False
     ).stdout
@@ -26,7 +26,7 @@ def errors(stage: str) -> set[tuple[str, int, str]]:
     }
 
 
-# The compiler looks at private fields only once the types are right.
-found = errors("types") | errors("fields")
+# The compiler looks at private fields and at borrows only once the types are right.
+found = errors("types") | errors("fields") | errors("borrows")
 assert expected and found == expected, found ^ expected
 print(f"{len(found)} forgeries do not compile")

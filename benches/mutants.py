@@ -24,7 +24,7 @@ CHOICE = SCRATCH / "choice"
 # For each module, the end-to-end modules that try what its unit tests miss.
 AREAS = {
     "src/catalog/approval": "approval|markings|side_doors",
-    "src/text/quote": "cite",
+    "crates/content/src/text/quote": "cite",
     "src/policy": "policy|policy_diff|sign_in|http",
     "src/audit/redact": "log|feedback",
     "src/store/index_file": "index|in_place",
@@ -42,7 +42,7 @@ HARMLESS = (
 # Only `cargo test --features semantic` reaches these.
 NEED_A_MODEL = (r"index_file/mod\.rs.* let (lacks_vectors|embedder) =", r"IndexFile::vectors")
 # Read before main, since a child may have no environment and may then confine itself.
-SWITCH = """static MUTANT: std::sync::OnceLock<String> = std::sync::OnceLock::new();
+SWITCH = """pub static MUTANT: std::sync::OnceLock<String> = std::sync::OnceLock::new();
 extern "C" fn choose() { MUTANT.get_or_init(|| std::fs::read_to_string(r#"%s"#).unwrap()); }
 #[allow(unsafe_code)] #[used] #[unsafe(link_section = ".init_array")]
 static CHOOSE: extern "C" fn() = choose;
@@ -95,7 +95,7 @@ def build(cargo: str, mutants: dict[int, Any], verdicts: dict[int, str]) -> dict
         said = [json.loads(line) for line in ran.stdout.splitlines()]
         if ran.returncode == 0:
             tests = [one for one in said if one.get("executable") and one["profile"]["test"]]
-            return {one["target"]["kind"][0]: one["executable"] for one in tests}
+            return {one["target"]["name"]: one["executable"] for one in tests}
         errors = [one["message"] for one in said if one.get("message", {}).get("level") == "error"]
         places = [place for error in errors for place in error["spans"] if place["is_primary"]]
         for place in places:
@@ -110,7 +110,7 @@ def attempt(program: str, test: str, mutant: int, seconds: float) -> str:
     """A loop is cut short by its processor time. The clock is lenient, for a busy machine."""
     CHOICE.write_text(str(mutant))
     limits = ["nice", "-n15", "prlimit", "--core=0", f"--cpu={5 + int(5 * seconds)}:"]
-    command = [*limits, program, "--exact", test]
+    command = [*limits, program, "--include-ignored", "--exact", test]
     child = Popen(command, cwd=SCRATCH, stdout=DEVNULL, stderr=STDOUT, start_new_session=True)
     try:
         status = child.wait(60 + 10 * seconds)
@@ -145,16 +145,19 @@ parser.add_argument("files", nargs="*", help="source files or folders", default=
 parser.add_argument("--cargo", default="cargo", help="the command that builds")
 options = parser.parse_args()
 names = [Path(name).as_posix().removesuffix(".rs") for name in options.files]
-listing = ["cargo", "mutants", "--list", "--json", "--exclude=tests.rs", "--exclude=fuzz.rs"]
+listing = ["cargo", "mutants", "--workspace", "--list", "--json", "--exclude=tests.rs", "--exclude=fuzz.rs"]
 listing += [f"--file={name}{end}" for name in names for end in (".rs", "/**")]
 mutants = dict(enumerate(json.loads(check_output(listing, cwd=ROOT) or "[]"), 1))
 if not mutants:
     sys.exit("these files have no mutant; name them from the top of the repository")
 if not SCRATCH.exists() and (built := ROOT / "target/debug").exists():
     copytree(built, SCRATCH / "target/debug", ignore=ignore_patterns("incremental"))
-rmtree(SCRATCH / "src", ignore_errors=True)
+for sources in ("src", "crates"):
+    rmtree(SCRATCH / sources, ignore_errors=True)
 copytree(ROOT, SCRATCH, ignore=ignore_patterns(".git", "target"), dirs_exist_ok=True)
-(SCRATCH / "src/lib.rs").write_text((ROOT / "src/lib.rs").read_text() + SWITCH % CHOICE)
+for top, more in (("crates/content/src", SWITCH % CHOICE), ("src", "use content::MUTANT;")):
+    text = (ROOT / top / "lib.rs").read_text().replace("#![forbid(unsafe_code)]", "")
+    (SCRATCH / top / "lib.rs").write_text(text + more)
 CHOICE.write_text("0")
 verdicts, areas = dict[int, str](), defaultdict(list)
 programs = build(options.cargo, mutants, verdicts)
@@ -162,12 +165,13 @@ for number, one in mutants.items():
     module = one["file"].removesuffix(".rs").removesuffix("/mod")
     areas[next(filter(module.startswith, AREAS), module)].append(number)
 for area, numbers in areas.items():
-    judge(programs["lib"], area.removeprefix("src/").replace("/", "::"), numbers, verdicts)
+    crate, path = area.split("src/")
+    judge(programs["content" if crate else "supportkb"], path.replace("/", "::"), numbers, verdicts)
     for verdict, patterns in (("harmless", HARMLESS), ("not run", NEED_A_MODEL)):
         left = (number for number in numbers if verdicts[number] == "survived")
         known = [one for one in left if re.search("|".join(patterns), describe(mutants[one]))]
         verdicts |= dict.fromkeys(known, verdict)
-    judge(programs["test"], AREAS.get(area, ""), numbers, verdicts)
+    judge(programs["e2e"], AREAS.get(area, ""), numbers, verdicts)
     for number in numbers:
         if verdicts[number] not in ("caught", "unviable"):
             print(f"{verdicts[number]}: {describe(mutants[number])}")

@@ -1,14 +1,17 @@
 //! Code that must not compile. `.ci/forgery.py` builds it, and expects on each marked line the error
 //! that the mark names. So each guarantee of `docs/architecture.md` is known to hold by type.
 
+use crate::agent::VerifiedQuote;
 use crate::audit::{Call, Event};
-use crate::catalog::{Approved, Article, Problem};
-use crate::policy::Policy;
+use crate::catalog::{Admitted, Approved};
+use crate::diagnostics::Diagnostic;
+use crate::policy::{Keys, Policy};
 use crate::sandbox::Confined;
 use crate::search::SegmentCache;
 use crate::service::AudienceView;
 use crate::store::{AudienceArticles, FileCache, Parser};
-use crate::wire::ClientText;
+use crate::wire::{ClientText, Verified};
+use content::{Article, Problem};
 use std::sync::Arc;
 
 #[cfg(forgery = "fields")]
@@ -22,13 +25,48 @@ fn read_unconfined(policy: Arc<Policy>, parser: Parser) {
 }
 
 #[cfg(forgery = "fields")]
-fn approve(article: Arc<Article>) -> Approved {
-    Approved { article, terms: None } // E0451
+fn admit(article: Arc<Article>) -> Admitted {
+    Admitted { article, terms: None } // E0451
 }
 
 #[cfg(forgery = "types")]
-fn alter_after_approval(mut approved: Approved) {
-    approved.edit(); // E0624
+fn approve(article: Admitted) -> Approved {
+    Approved(article) // E0423
+}
+
+#[cfg(forgery = "types")]
+fn alter_outside_the_catalogue(mut admitted: Admitted) {
+    admitted.edit(); // E0624
+}
+
+#[cfg(forgery = "types")]
+fn alter_after_approval(approved: Approved) -> Admitted {
+    approved.0 // E0616
+}
+
+#[cfg(forgery = "fields")]
+fn skip_validation(keys: Keys, policy: Policy) -> Policy {
+    Policy { keys, ..policy } // E0451
+}
+
+#[cfg(forgery = "borrows")]
+fn rewrite_after_approval(mut approved: Approved) {
+    approved.body.clear(); // E0596
+}
+
+#[cfg(forgery = "borrows")]
+fn loosen_a_policy(mut policy: Policy) {
+    policy.data.require_approval = false; // E0594
+}
+
+#[cfg(forgery = "types")]
+fn vouch_for_a_quote(claimed: Verified) -> VerifiedQuote {
+    VerifiedQuote(Box::new(claimed)) // E0423
+}
+
+#[cfg(forgery = "types")]
+fn put_text_in_a_diagnostic(query: ClientText) {
+    Diagnostic::IndexingFailed(query.expose().into()).tell(); // E0277
 }
 
 #[cfg(forgery = "types")]

@@ -1,12 +1,13 @@
 //! What `fuzz/run` feeds. Each target may refuse its input, but may not panic or break its property.
 
 use crate::audit::{Redactor, Vocabulary};
-use crate::catalog::{self, Format, lint};
+use crate::catalog::lint;
 use crate::policy::Policy;
 use crate::search::SegmentCache;
 use crate::service::AudienceView;
 use crate::store::Catalog;
 use anyhow::Result;
+use content::Format;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -51,9 +52,10 @@ pub fn run(target: &str, input: &[u8]) {
     assert!(result.is_ok(), "{target}: {result:?}");
 }
 
+#[allow(clippy::disallowed_methods, reason = "no server runs this")]
 fn catalog(format: Format, input: &[u8], policy: &Policy) -> Catalog {
     Catalog::of_one(
-        &catalog::parse(format, "a.b", input, &policy.data.settings(), &Default::default()),
+        &readers::parse(format, "a.b", input, &policy.data.settings(), &Default::default()),
         policy,
     )
 }
@@ -75,7 +77,7 @@ fn redaction(text: &str, policy: &Policy) -> Result<()> {
     let trace = Redactor::new(policy)?.trace(&policy.log, &(*query).into(), || &vocabulary);
     let trace = serde_json::to_string(&trace)?;
     anyhow::ensure!(
-        !trace.contains("abzorglub") || crate::text::words::plain(text).contains("orglu")
+        !trace.contains("abzorglub") || content::text::words::plain(text).contains("orglu")
     );
     Ok(())
 }
@@ -87,7 +89,7 @@ fn passage(text: &str, policy: Arc<Policy>) -> Result<()> {
     let mut segment_cache = SegmentCache { language: None, segments: Vec::new(), meanings: None };
     segment_cache.cover(catalog.articles(), &mut |_, _| ControlFlow::Continue(()))?;
     let view = AudienceView::new(policy, &catalog.by_audience()[0], &segment_cache)?;
-    let query = crate::text::prefix(text.lines().next().unwrap_or_default(), 200);
+    let query = content::text::prefix(text.lines().next().unwrap_or_default(), 200);
     let ranking = view.search(&query.into(), None, &view.scoring().listing_everything())?;
     for hit in &ranking.hits {
         let passage = hit.passage();

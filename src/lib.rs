@@ -5,6 +5,8 @@ mod agent;
 mod audit;
 mod catalog;
 mod ctl;
+mod diagnostics;
+mod files;
 #[cfg(forgery)]
 mod forgery;
 #[cfg(any(test, fuzzing))]
@@ -21,7 +23,7 @@ mod search;
 mod server;
 mod service;
 mod store;
-mod text;
+mod terminal;
 mod web;
 mod wire;
 
@@ -55,7 +57,7 @@ pub fn ctl_main() -> ExitCode {
 
 fn finish(program: &str, result: anyhow::Result<ExitCode>) -> ExitCode {
     result.unwrap_or_else(|error| {
-        text::terminal::note(&format!("{program}: {error:#}"));
+        terminal::note(&format!("{program}: {error:#}"));
         ExitCode::from(2)
     })
 }

@@ -2,7 +2,8 @@
 
 use crate::wire::is_loopback;
 use anyhow::{Context, Result};
-use reqwest::{ClientBuilder, Response, Url};
+use reqwest::{ClientBuilder, Response, StatusCode, Url};
+use std::time::Duration;
 
 /// Reads a URL flag. A password in it would show in the process list.
 pub fn url(text: &str) -> Result<Url, &'static str> {
@@ -53,6 +54,17 @@ pub async fn body(response: &mut Response, limit: usize) -> reqwest::Result<Opti
         }
     }
     Ok(Some(body))
+}
+
+/// Whether the same request may succeed later.
+pub fn may_pass(status: StatusCode) -> bool {
+    status == StatusCode::TOO_MANY_REQUESTS || status.is_server_error()
+}
+
+/// How long the server asks to be left alone.
+pub fn retry_after(response: &Response) -> Option<Duration> {
+    let seconds = response.headers().get("retry-after")?.to_str().ok()?.trim().parse().ok()?;
+    Some(Duration::from_secs(seconds))
 }
 
 /// A key or a token from the environment.

@@ -1,7 +1,7 @@
 //! What the agent replies: a cited answer, or an abstention.
 
-use crate::text::Language;
 use crate::wire::{Hit, Usage};
+use content::text::Language;
 use serde::Serialize;
 
 #[derive(Serialize)]

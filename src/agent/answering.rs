@@ -4,11 +4,12 @@
 use super::answer::{Answer, Citation, Grounded, Grounds, Outcome, abstention};
 use super::client::{Client, VerifiedQuote};
 use super::finding::Finding;
+use super::guard;
 use super::llm::Llm;
-use super::planner::{self, Found};
+use super::modes::pick;
+use super::modes::plan::{self, Found};
+use super::modes::read::Research;
 use super::reading::{self, Read, Spot};
-use super::research::Research;
-use super::{guard, picking};
 use crate::wire::{Hit, LlmMode, Tool, Usage, name_of};
 use anyhow::Result;
 
@@ -39,7 +40,7 @@ impl Agent {
         let earlier = topic.map(|topic| &topic.questions[..]).unwrap_or_default();
         let mut found = self.search(question, topic, reader.map(|_| HITS_FOR_A_MODEL)).await?;
         if let Some(llm) = self.llm.as_ref().filter(|_| !may_read) {
-            planner::plan(llm, client, question, earlier, &mut found).await?;
+            plan::plan(llm, client, question, earlier, &mut found).await?;
         }
         let mut research = Research::new(client, &found.hits);
         let finding = match reader {
@@ -112,7 +113,7 @@ impl Agent {
         {
             return Ok(finding);
         }
-        let finding = picking::pick(llm, &self.client, question, &research.seen).await?;
+        let finding = pick::pick(llm, &self.client, question, &research.seen).await?;
         research
             .steps
             .extend(matches!(finding, Finding::Quote(_)).then_some(self.client.names.cite));

@@ -4,7 +4,7 @@ use super::answer::Outcome;
 use super::answering::{Agent, Topic};
 use super::guard;
 use super::render::{Format, render};
-use crate::text::terminal::{self, harmless};
+use crate::terminal::{self, harmless};
 use crate::wire::{Tool, named};
 use anyhow::{Context as _, Result, bail};
 use rustyline::completion::Completer;

@@ -1,6 +1,6 @@
 //! A sentence as the things that it claims: figures, links, codes and words, each negated or not.
 
-use crate::text::{Language, Role, pattern, words};
+use content::text::{Language, Role, pattern, words};
 use regex::{Captures, Regex};
 use std::sync::LazyLock;
 

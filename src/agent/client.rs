@@ -1,12 +1,11 @@
 //! The MCP connection: discovery, and calls with a time limit, in whichever profile is served.
 
 use super::launch::{Launch, Server};
-use crate::text::terminal;
-use crate::web;
 use crate::wire::{
     CiteReply, Feedback, FeedbackReply, Hit, Names, Operation, Origin, Profile, Prompt, ReadReply,
     SearchReply, TextPage, Tool, Verified, name_of,
 };
+use crate::{terminal, web};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use reqwest::Url;
 use rmcp::RoleClient;
@@ -86,7 +85,7 @@ impl Client {
             anyhow!(
                 "cannot use the server at {url} ({}); check --url, the token in \
              {TOKEN_VARIABLE}, and the server's http.hosts",
-                terminal::one_line(&cause, 200)
+                content::text::one_line(&cause, 200)
             )
         })?;
         Self::discover(connection, None, patience).await

@@ -1,25 +1,30 @@
 //! An OpenAI-compatible endpoint: one request, its retries, and what each failure means.
 
-use crate::text::terminal::one_line;
 use crate::web;
 use crate::wire::is_secure;
 use anyhow::{Result, anyhow};
-use async_openai::config::OpenAIConfig;
-use async_openai::error::OpenAIError;
-use async_openai::middleware::HttpRequestFactory;
-use async_openai::middleware::retry::OpenAIRetryLayer;
-use reqwest::{Response, Url};
-use serde_json::{Value, json};
+use content::text::one_line;
+use reqwest::header::{ACCEPT, CONTENT_TYPE};
+use reqwest::{StatusCode, Url};
+use serde_json::Value;
 use std::time::Duration;
-use tower::Layer;
 
 const KEY_VARIABLE: &str = "SUPPORTKB_LLM_API_KEY";
 const MAX_REPLY_BYTES: usize = 1 << 20;
+const RETRIES: u32 = 3;
+/// A wait of minutes would only end as a timeout, under the wrong cause.
+const LONGEST_WAIT: Duration = Duration::from_secs(8);
 
-pub type Reply = Result<Value, OpenAIError>;
+pub type Reply = Result<Value, Failure>;
+
+pub enum Failure {
+    Refused { status: StatusCode, said: String, is_out_of_quota: bool, wait: Option<Duration> },
+    Unreachable(reqwest::Error),
+    Malformed,
+}
 
 pub struct Endpoint {
-    client: async_openai::Client<OpenAIConfig>,
+    client: reqwest::Client,
     url: Url,
     model: String,
     key: String,
@@ -33,16 +38,7 @@ impl Endpoint {
             None if is_secure(url) => web::secret("OPENAI_API_KEY")?,
             key => key,
         };
-        let key = key.unwrap_or_default();
-        let config = OpenAIConfig::new()
-            .with_api_base(url.as_str().trim_end_matches('/'))
-            .with_api_key(&key)
-            .with_org_id("")
-            .with_project_id("");
-        let http = web::client(url)?;
-        let client = async_openai::Client::build(http.clone(), config);
-        let send = tower::service_fn(move |request| send(http.clone(), request));
-        let client = client.with_http_service(OpenAIRetryLayer::default().layer(send));
+        let (client, key) = (web::client(url)?, key.unwrap_or_default());
         Ok(Self { client, url: url.clone(), model: model.to_owned(), key, patience })
     }
 
@@ -51,21 +47,58 @@ impl Endpoint {
     pub async fn ask(&self, mut request: Value) -> Result<Reply> {
         request["model"] = self.model.as_str().into();
         request["stream"] = false.into();
-        let chat = self.client.chat();
-        tokio::time::timeout(self.patience, chat.create_byot(request)).await.map_err(|_| {
+        tokio::time::timeout(self.patience, self.send_with_retries(&request)).await.map_err(|_| {
             anyhow!(
                 "timed out: the model at {} gave no reply in {} s; raise --timeout if it is \
-             only slow",
+                 only slow",
                 self.url,
                 self.patience.as_secs()
             )
         })
     }
 
+    async fn send_with_retries(&self, request: &Value) -> Reply {
+        for attempt in 0..RETRIES {
+            let asked = match self.send(request).await {
+                Err(Failure::Unreachable(error)) if error.is_connect() => None,
+                Err(Failure::Refused { status, is_out_of_quota: false, wait, .. })
+                    if web::may_pass(status) =>
+                {
+                    wait
+                }
+                reply => return reply,
+            };
+            let wait = asked.unwrap_or(Duration::from_millis(100 << attempt));
+            tokio::time::sleep(wait.min(LONGEST_WAIT)).await;
+        }
+        self.send(request).await
+    }
+
+    async fn send(&self, request: &Value) -> Reply {
+        let url = format!("{}/chat/completions", self.url.as_str().trim_end_matches('/'));
+        let json = "application/json";
+        let post = self.client.post(url).header(CONTENT_TYPE, json).header(ACCEPT, json);
+        let sent = post.bearer_auth(&self.key).body(request.to_string()).send().await;
+        let mut response = sent.map_err(Failure::Unreachable)?;
+        let body = web::body(&mut response, MAX_REPLY_BYTES).await.map_err(Failure::Unreachable)?;
+        let body = body.ok_or(Failure::Malformed)?;
+        let reply = serde_json::from_slice::<Value>(&body);
+        if response.status().is_success() {
+            return reply.or(Err(Failure::Malformed));
+        }
+        // A proxy's error is plain text.
+        let error = &reply.unwrap_or_default()["error"];
+        let said = error["message"].as_str().or(error.as_str());
+        Err(Failure::Refused {
+            status: response.status(),
+            said: said.map_or_else(|| String::from_utf8_lossy(&body).into_owned(), str::to_owned),
+            is_out_of_quota: error["type"] == "insufficient_quota",
+            wait: web::retry_after(&response),
+        })
+    }
+
     /// The model's message, or the failure with its remedy.
     pub fn message(&self, reply: Reply) -> Result<Value> {
-        let malformed = "sent a malformed reply; check that --llm-url is an OpenAI-compatible base, ending \
-         in /v1";
         let cause = match reply {
             // A reply that was cut short may have lost its "unless", so it counts as empty.
             Ok(reply) if reply["choices"][0]["finish_reason"] == "length" => {
@@ -74,8 +107,8 @@ impl Endpoint {
             Ok(reply) if reply["choices"][0]["message"].is_object() => {
                 return Ok(reply["choices"][0]["message"].clone());
             }
-            Err(OpenAIError::ApiError(error)) => {
-                let remedy = match error.status_code.as_u16() {
+            Err(Failure::Refused { status, said, .. }) => {
+                let remedy = match status.as_u16() {
                     401 | 403 => format!("set {KEY_VARIABLE} to a valid API key"),
                     404 => format!(
                         "the model {} was not found; pull it, or check --llm-model and \
@@ -86,20 +119,16 @@ impl Endpoint {
                     _ => "check --llm-url and --llm-model, or try later".to_owned(),
                 };
                 // Some providers quote the key that they refuse.
-                let said = if self.key.is_empty() {
-                    error.api_error.message
-                } else {
-                    error.api_error.message.replace(&self.key, "…")
-                };
-                format!("answered {} ({}): {remedy}", error.status_code, one_line(&said, 200))
+                let said = if self.key.is_empty() { said } else { said.replace(&self.key, "…") };
+                format!("answered {status} ({}): {remedy}", one_line(&said, 200))
             }
-            Err(OpenAIError::Reqwest(error)) => {
-                format!(
-                    "cannot be reached ({}); start it, or correct --llm-url",
-                    anyhow!(error).root_cause()
-                )
-            }
-            _ => malformed.to_owned(),
+            Err(Failure::Unreachable(error)) => format!(
+                "cannot be reached ({}); start it, or correct --llm-url",
+                anyhow!(error).root_cause()
+            ),
+            Ok(_) | Err(Failure::Malformed) => "sent a malformed reply; check that --llm-url is \
+                an OpenAI-compatible base, ending in /v1"
+                .to_owned(),
         };
         Err(anyhow!("the model's endpoint {} {cause}", self.url))
     }
@@ -107,37 +136,7 @@ impl Endpoint {
 
 /// What the endpoint said, if it turned down the request itself, and not the key or the moment.
 pub fn objection(reply: &Reply) -> Option<&str> {
-    let Err(OpenAIError::ApiError(error)) = reply else { return None };
-    let said = error.api_error.message.as_str();
+    let Err(Failure::Refused { status, said, .. }) = reply else { return None };
     // llama.cpp answers 500 where it was started without support for tools.
-    (matches!(error.status_code.as_u16(), 400 | 422) || said.contains("tools")).then_some(said)
-}
-
-/// One attempt. It bounds the reply, and gives every error the shape that the client expects,
-/// which would otherwise lose the status of a proxy's plain-text 401 or 429.
-async fn send(http: reqwest::Client, request: HttpRequestFactory) -> Result<Response, OpenAIError> {
-    let mut response = http.execute(request.build().await?).await?;
-    let mut body = (web::body(&mut response, MAX_REPLY_BYTES).await?)
-        .ok_or_else(|| OpenAIError::InvalidArgument("the reply is too large".to_owned()))?;
-    if !response.status().is_success() {
-        let error = serde_json::from_slice::<Value>(&body).unwrap_or_default()["error"].take();
-        let message = error["message"]
-            .as_str()
-            .or(error.as_str())
-            .map_or_else(|| String::from_utf8_lossy(&body), Into::into);
-        body = json!({ "error": { "message": message, "type": error["type"].as_str() } })
-            .to_string()
-            .into_bytes();
-    }
-    let mut whole = hyper::Response::new(body);
-    *whole.status_mut() = response.status();
-    // A wait of minutes would only end as a timeout, under the wrong cause.
-    let wait = response
-        .headers()
-        .get("retry-after")
-        .and_then(|wait| wait.to_str().ok()?.parse::<u16>().ok());
-    whole
-        .headers_mut()
-        .extend(wait.map(|seconds| (hyper::header::RETRY_AFTER, seconds.min(8).into())));
-    Ok(whole.into())
+    (matches!(status.as_u16(), 400 | 422) || said.contains("tools")).then_some(said)
 }

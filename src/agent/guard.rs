@@ -1,7 +1,7 @@
 //! Accepts a model's wording only if one sentence of the article supports each of its sentences.
 
 use super::claims::{self, Claim, Stated};
-use crate::text::pattern;
+use content::text::pattern;
 use regex::Regex;
 use std::sync::LazyLock;
 

@@ -10,17 +10,16 @@ mod finding;
 mod guard;
 mod launch;
 mod llm;
-mod picking;
-mod planner;
+mod modes;
 mod reading;
 mod render;
-mod research;
 
+#[cfg(forgery)]
+pub use client::VerifiedQuote;
 pub use launch::{MEASURED_SERVER_MODE, SERVER_MODE};
 
-use crate::text::terminal;
-use crate::web;
 use crate::wire::{LlmMode, policy_choice};
+use crate::{terminal, web};
 use answering::Agent;
 use anyhow::{Context, Result, bail};
 use clap::Parser;
@@ -49,7 +48,7 @@ pub struct Arguments {
     #[arg(long, allow_hyphen_values = true)]
     question: Option<String>,
     /// The server's policy file.
-    #[arg(long, value_name = "FILE", env = policy_choice::VARIABLE, default_value = policy_choice::USUAL)]
+    #[arg(long, value_name = "FILE", env = policy_choice::VARIABLE, default_value_os_t = policy_choice::usual())]
     policy: PathBuf,
     /// Run `PROGRAM --policy FILE` as the server, in place of the built-in one.
     #[arg(long, value_name = "PROGRAM")]
@@ -124,7 +123,9 @@ async fn work(arguments: &Arguments) -> Result<()> {
     let mut client = match &arguments.url {
         Some(url) => Client::connect(url, patience).await?,
         None => {
-            name_the_policy(arguments);
+            if arguments.verbose {
+                terminal::note(&format!("Policy: {}", arguments.policy.display()));
+            }
             Client::start(&launch, patience).await?
         }
     };
@@ -139,16 +140,6 @@ async fn work(arguments: &Arguments) -> Result<()> {
     };
     agent.client.close().await;
     done
-}
-
-/// A package may set SUPPORTKB_POLICY, so its user cannot otherwise tell whose articles answer.
-fn name_the_policy(arguments: &Arguments) {
-    if arguments.verbose
-        || (policy_choice::is_from_environment(&arguments.policy) && !arguments.measure)
-    {
-        terminal::note(&format!("Policy: {}", arguments.policy.display()));
-    }
-    policy_choice::warn_if_passed_over(&arguments.policy);
 }
 
 async fn answer_each_line(agent: &Agent) -> Result<()> {

@@ -1,9 +1,9 @@
 //! Reads the approved text that answers: a short article whole, and else one section.
 
 use super::client::Client;
-use crate::text::{self, Excerpt};
 use crate::wire::{Origin, TextPage};
 use anyhow::Result;
+use content::text::{self, Excerpt};
 use serde_json::json;
 
 /// Past so many pages of one section, the words that matched stand in for it.

@@ -1,10 +1,8 @@
 //! An answer as JSON, or as text or Markdown for a person.
 
 use super::answer::{Answer, Outcome};
-use crate::text::Language;
-use crate::text::terminal::one_line;
 use anyhow::Result;
-use pulldown_cmark::{Event, Parser, Tag};
+use content::text::{Language, escaped, one_line, quoted};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -78,26 +76,4 @@ fn for_people(answer: &Answer, markdown: bool) -> String {
         }
     }
     blocks.join("\n\n")
-}
-
-fn escaped(text: &str) -> String {
-    let marks =
-        |letter: char| "\\`*_[]<>&~".contains(letter).then_some('\\').into_iter().chain([letter]);
-    text.chars().flat_map(marks).collect()
-}
-
-/// The article's own Markdown is kept, unless a viewer would run or fetch part of it.
-fn quoted(text: &str) -> String {
-    let quote = |text: &str| format!("> {}", text.replace(['\n', '\r'], "\n> "));
-    let is_active = |event: Event| match event {
-        Event::Start(Tag::Link { dest_url, .. }) => {
-            dest_url.contains(':')
-                && !dest_url.starts_with("http")
-                && !dest_url.starts_with("mailto:")
-        }
-        other => {
-            matches!(other, Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Image { .. }))
-        }
-    };
-    if Parser::new(&quote(text)).any(is_active) { quote(&escaped(text)) } else { quote(text) }
 }

@@ -1,11 +1,12 @@
 //! Every field that can reach the log. None holds text from a client.
 
 use super::redact::{QueryTrace, Subject};
-use crate::catalog::{Approved, ArticleId};
+use crate::catalog::Approved;
 use crate::policy::{ClientName, Policy};
 use crate::sandbox::{Confined, Enforcement};
 use crate::store::{Counts, Notice, Outage};
 use crate::wire::{Feedback, Prompt, Reason, Resource, Tool};
+use content::ArticleId;
 use serde::{Serialize, Serializer};
 use std::net::SocketAddr;
 

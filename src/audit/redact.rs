@@ -2,9 +2,9 @@
 
 use super::vocabulary::Vocabulary;
 use crate::policy::{Log, Policy, QueryLogging};
-use crate::text::{self, Language, Role, words};
 use crate::wire::ClientText;
 use anyhow::{Context, Result, anyhow, ensure};
+use content::text::{Language, Role, words};
 use hmac::{Hmac, KeyInit, Mac};
 use serde::Serialize;
 use sha2::Sha256;
@@ -63,7 +63,7 @@ impl Redactor {
                     file.display()
                 )
             };
-            key = text::read_bounded(&file, 1).with_context(remedy)?.trim_ascii().to_vec();
+            key = crate::files::read_bounded(&file, 1).with_context(remedy)?.trim_ascii().to_vec();
             ensure!(key.len() >= MIN_KEY_BYTES, "{}: it is under {MIN_KEY_BYTES} bytes", remedy());
         }
         Ok(Self { fingerprint: Hmac::new_from_slice(&key)? })

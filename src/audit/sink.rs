@@ -2,9 +2,10 @@
 //! it lands later.
 
 use super::log_file::LogFile;
+use crate::diagnostics::JOURNAL_SOCKET;
 use crate::policy::{self, Policy};
 use crate::sandbox::Mode;
-use crate::text::terminal::harmless;
+use crate::terminal::harmless;
 use crate::wire::AUTO_LOG_VARIABLE;
 use anyhow::{Context, Result};
 use rustix::event::{PollFd, PollFlags, poll};
@@ -16,7 +17,6 @@ use std::os::unix::net::UnixDatagram;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-const JOURNAL_SOCKET: &str = "/run/systemd/journal/socket";
 /// Beside the message, the journal can be searched by these.
 const JOURNAL_FIELDS: [&str; 5] = ["event", "run_id", "seq", "tool", "outcome"];
 /// Ends a line that a failure cut short, so that what is there is never read as an event.

@@ -1,8 +1,8 @@
 //! The words that one client's articles hold: all that `catalog_words` can put in the log.
 
 use crate::catalog::Approved;
-use crate::text::words;
 use compact_str::CompactString;
+use content::text::words;
 use rustc_hash::FxHashMap;
 
 /// Each word as an article spells it, in lower case, under its spelling without accents.

@@ -1,7 +1,8 @@
 //! What `supportkb check` looks for in articles that are served.
 
-use super::{Approved, Article, Level, approval};
-use crate::text::{self, pattern, words};
+use super::approval::{Approved, shown};
+use content::text::{self, pattern, words};
+use content::{Article, Level};
 use regex::Regex;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::hash::BuildHasher;
@@ -85,8 +86,7 @@ pub fn findings(article: &Approved, now: i64) -> Vec<Finding> {
         format!("{id} has garbled accents (\"{text}\"); check data.encoding, or export it again")
     });
     if let Some(until) = article.until().filter(|until| until - now <= NOTICE_SECONDS) {
-        let message =
-            format!("{id} expires at {}; extend it if it still holds", approval::shown(until));
+        let message = format!("{id} expires at {}; extend it if it still holds", shown(until));
         found.push(Finding { level: Level::Warning, message, evidence: None });
     }
     found

@@ -1,81 +1,13 @@
-//! Articles, the parsers that make drafts from a file's bytes, and the one decision that approves
-//! a draft. Nothing here touches the disk. `parse.rs` and `approval.rs` are the places to start.
+//! From parsed articles to approved ones. Nothing here touches the disk or parses a file.
+//! `approval/decision.rs` is the place to start.
 
-mod addresses;
 mod approval;
-mod article;
 mod assembly;
-mod boxes;
-mod cell_format;
-mod code;
-mod components;
-mod dates;
-mod document;
-mod docx;
-mod dom;
-mod drafting;
-mod enclosed;
-mod entry;
-mod families;
-mod fields;
-mod folder;
-mod format;
-mod front_matter;
-mod html;
-mod html_text;
-mod html_widgets;
-mod icons;
-mod includes;
-mod inheritance;
-mod json;
-mod language_tags;
-mod layout;
-mod links;
 pub mod lint;
-mod markdown;
-mod marking;
-mod marking_search;
-mod marking_table;
-mod marking_values;
-mod nested;
-mod outline;
-mod page;
-mod page_text;
-mod parse;
-mod parsed;
-mod partial;
 mod patterns;
-mod pdf;
-mod problem;
-mod properties;
-mod reader;
-mod record;
-mod rendering;
-mod settings;
-mod sheet;
-mod site;
-mod storable;
-mod templates;
-mod unseen;
-mod url_pattern;
-mod workbook;
-mod wrapper;
 
-pub use approval::{Approved, Rules, decide};
-pub use article::{Article, ArticleId, Digest, MAX_ID_BYTES};
-pub use assembly::{Assembly, places_of};
-pub use dates::DateOrder;
-pub use fields::Field;
-pub use folder::speaks_for_others;
-pub use format::Format;
-pub use includes::{MAX_PARTIAL_BYTES, MAX_PARTIAL_DEPTH};
-pub use inheritance::Inheritance;
-pub use outline::Section;
-pub use parse::parse;
-pub use parsed::{Draft, MAX_ARTICLES, Parsed};
-pub use partial::{Partials, Wanted, is_named_as_one as is_named_as_a_partial};
+#[cfg(forgery)]
+pub use approval::Admitted;
+pub use approval::{Approved, Inheritance, Rules, decide, storable};
+pub use assembly::{Assembly, UrlPattern};
 pub use patterns::Patterns;
-pub use problem::{Level, Problem};
-pub use settings::Settings;
-pub use storable::storable;
-pub use url_pattern::UrlPattern;

@@ -2,15 +2,16 @@
 
 use super::common::{Common, verdict};
 use super::open;
-use crate::catalog::{Approved, Level, Problem, lint};
+use crate::catalog::{Approved, lint};
 use crate::oauth::KeySet;
 use crate::policy::Policy;
 use crate::report::counted;
 use crate::sandbox::Use;
 use crate::store::{self, FileCache};
-use crate::text::{self, terminal::one_line};
-use crate::wire::{name_of, policy_choice};
+use crate::wire::name_of;
 use anyhow::Result;
+use content::text::{self, one_line};
+use content::{Level, Problem};
 use jiff::Timestamp;
 use serde::Serialize;
 use std::collections::BTreeSet;
@@ -65,7 +66,7 @@ struct Served {
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     let policy = Arc::new(Policy::load(&common.policy)?);
-    policy_choice::warn_if_passed_over(&common.policy);
+
     let model = store::model_files(&policy, false)?;
     let keys = policy.jwks_file().map(|path| (Use::Reading.open(&path), path));
     let (confined, parser) = open::confine(&policy, &policy.data_dir())?;

@@ -15,7 +15,7 @@ pub struct Common {
         global = true,
         value_name = "FILE",
         env = policy_choice::VARIABLE,
-        default_value = policy_choice::USUAL
+        default_value_os_t = policy_choice::usual()
     )]
     pub policy: PathBuf,
     /// Print JSON, for programs.
@@ -31,9 +31,9 @@ impl Common {
         for_people: impl FnOnce(&T) -> String,
     ) -> Result<()> {
         if self.json {
-            crate::text::terminal::print_json(result)
+            crate::terminal::print_json(result)
         } else {
-            crate::text::terminal::print(&for_people(result))
+            crate::terminal::print(&for_people(result))
         }
     }
 }

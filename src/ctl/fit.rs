@@ -6,10 +6,11 @@ use crate::measure::curve::{self, Curve};
 use crate::measure::fitting::{Set, fit};
 use crate::measure::{self, Figures, Share, questions};
 use crate::policy::Policy;
-use crate::search::{Model, Scoring};
+use crate::search::{Scoring, Weights};
 use crate::store;
-use crate::text::terminal::{columns, one_line};
+use crate::terminal::columns;
 use anyhow::{Context, Result, ensure};
+use content::text::one_line;
 use serde::Serialize;
 use std::io::Write;
 use std::path::PathBuf;
@@ -27,8 +28,8 @@ pub struct Arguments {
 
 #[derive(Serialize)]
 struct Report {
-    fitted: Model,
-    shipped: Model,
+    fitted: Weights,
+    shipped: Weights,
     /// Each set, scored with weights fitted on the others.
     held_out: Vec<(String, Figures)>,
 }
@@ -109,6 +110,6 @@ fn for_people(report: &Report) -> String {
     rows.extend(
         groups.iter().filter(|(_, sets)| !sets.is_empty()).map(|(name, sets)| row(name, sets)),
     );
-    let Model { merit, confidence } = report.fitted;
+    let Weights { merit, confidence } = report.fitted;
     format!("{}\n\nFitted on all: merit: {merit:?}, confidence: {confidence:?}", columns(&rows))
 }

@@ -2,7 +2,7 @@
 
 use super::common::Common;
 use crate::policy::Policy;
-use crate::text::terminal;
+use crate::terminal;
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use std::process::ExitCode;

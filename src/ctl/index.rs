@@ -3,11 +3,11 @@
 
 use super::common::{Common, progress};
 use super::open;
-use crate::catalog::Level;
 use crate::policy::Policy;
 use crate::store::{self, INDEX_FILE, Opened, Readership};
-use crate::text::terminal::{self, note};
+use crate::terminal::{self, note};
 use anyhow::{Context, Result, ensure};
+use content::Level;
 use rustix::process::{Signal, set_parent_process_death_signal};
 use serde_json::json;
 use std::fs::{self, File, Permissions};

@@ -3,10 +3,10 @@
 use super::common::{Common, shell_word};
 use super::open;
 use super::site_url::{self, Proposal};
-use crate::catalog::Format;
 use crate::policy::Policy;
 use crate::store::FileCache;
 use anyhow::{Context, Result, ensure};
+use content::Format;
 use include_dir::{Dir, include_dir};
 use serde_json::json;
 use std::fs::File;

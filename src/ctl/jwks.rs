@@ -3,10 +3,10 @@
 use super::common::Common;
 use crate::oauth::{KeySet, MAX_KEYS_BYTES};
 use crate::policy::{Address, Policy};
-use crate::text::terminal::one_line;
 use crate::web;
 use crate::wire::is_secure;
 use anyhow::{Context, Result, ensure};
+use content::text::one_line;
 use serde::Deserialize;
 use serde_json::json;
 use std::fs::Permissions;

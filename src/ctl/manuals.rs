@@ -1,6 +1,6 @@
 //! `supportkb completions`, and the man pages, both made from the programs' own arguments.
 
-use crate::text::terminal;
+use crate::terminal;
 use anyhow::{Context, Result};
 use clap::Command;
 use clap_complete::Shell;

@@ -5,6 +5,7 @@ mod check;
 mod common;
 mod eval;
 mod eval_agent;
+#[cfg(feature = "fit")]
 mod fit;
 mod host_config;
 mod index;
@@ -60,7 +61,7 @@ enum Command {
     #[command(subcommand)]
     Jwks(jwks::Command),
     /// Fit the ranker's weights, and score each set with weights fitted without it.
-    #[command(hide = true)]
+    #[cfg(feature = "fit")]
     Fit(fit::Arguments),
     /// Print the snippet that adds this server to an MCP host.
     HostConfig(host_config::Arguments),
@@ -95,6 +96,7 @@ pub fn run(programs: fn() -> Vec<clap::Command>) -> Result<ExitCode> {
         Command::Index(arguments) => index::run(&arguments, &common),
         Command::Model(command) => model::run(&command, &common),
         Command::Jwks(command) => jwks::run(&command, &common),
+        #[cfg(feature = "fit")]
         Command::Fit(arguments) => fit::run(&arguments, &common),
         Command::Policy(command) => policy::run(&command, &common),
         Command::Probe(arguments) => probe::run(&arguments, &common),

@@ -1,14 +1,15 @@
 //! What the commands that read articles share: they confine themselves first, as the server does.
 
-use crate::catalog::Level;
 use crate::measure::questions::{Question, Unparsed};
 use crate::neural::Files;
 use crate::policy::Policy;
 use crate::sandbox::{self, Confined, Grants};
 use crate::service::AudienceView;
 use crate::store::{self, Opened, Parser};
-use crate::text::terminal::{note, one_line};
+use crate::terminal::note;
 use anyhow::{Context, Result, ensure};
+use content::Level;
+use content::text::one_line;
 use std::fs::File;
 use std::ops::ControlFlow;
 use std::path::Path;

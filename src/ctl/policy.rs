@@ -3,7 +3,7 @@
 use super::common::Common;
 use super::{policy_diff, policy_explain};
 use crate::policy::{Keys, Policy};
-use crate::text::terminal;
+use crate::terminal;
 use anyhow::Result;
 use std::path::PathBuf;
 use std::process::ExitCode;

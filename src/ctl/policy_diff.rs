@@ -3,9 +3,10 @@
 use super::common::{Common, verdict};
 use super::policy_terms::{effective, query_trace};
 use crate::policy::Policy;
-use crate::text::terminal::{columns, one_line};
+use crate::terminal::columns;
 use crate::wire::{name_of, named};
 use anyhow::Result;
+use content::text::one_line;
 use serde::Serialize;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};

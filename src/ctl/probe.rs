@@ -2,10 +2,11 @@
 
 use super::common::{Common, verdict};
 use crate::audit::Sink;
+use crate::diagnostics::Outlet;
 use crate::policy::Policy;
 use crate::sandbox::probe::{self, Layers, Outcome, Pass};
 use crate::sandbox::{Enforcement, Grants};
-use crate::text::terminal::{self, columns};
+use crate::terminal::{self, columns};
 use crate::wire::name_of;
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
@@ -59,7 +60,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
         terminal::print_json(&probe::pass(
             layers,
             scratch,
-            &Grants { journal: Sink::socket(&policy), http },
+            &Grants { journal: Sink::socket(&policy).or(Outlet::open().socket()), http },
         )?)?;
         return Ok(ExitCode::SUCCESS);
     }

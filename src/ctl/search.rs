@@ -7,9 +7,9 @@ use crate::search::{
     self, Advice, Contest, FEATURES, Found, Ranking, SIGNALS, Scoring, Thresholds, Verdict,
 };
 use crate::service::AudienceView;
-use crate::text::terminal::one_line;
 use crate::wire::name_of;
 use anyhow::Result;
+use content::text::one_line;
 use serde::Serialize;
 use std::process::ExitCode;
 
@@ -34,7 +34,7 @@ struct Report {
     verdict: Verdict,
     advice: Vec<Advice>,
     /// The parts of the first hit's log-odds.
-    confidence: Vec<Part>,
+    confidence: Vec<Summand>,
     hits: Vec<Explained>,
     /// The best article when none is listed.
     nearest_unlisted: Option<Explained>,
@@ -50,7 +50,7 @@ struct Explained {
     matched: Vec<String>,
     missed: Vec<String>,
     /// The parts of the merit that orders the hits.
-    merit: Vec<Part>,
+    merit: Vec<Summand>,
     /// The rule that overrides the fitted score, if any.
     rule: Option<&'static str>,
     section: Option<String>,
@@ -60,7 +60,7 @@ struct Explained {
 }
 
 #[derive(Serialize)]
-struct Part {
+struct Summand {
     name: &'static str,
     value: f64,
     weight: f64,
@@ -100,13 +100,13 @@ fn explain(
     scoring: &Scoring,
 ) -> Result<Explained> {
     let (article, hit) = (&found.article, found.scored);
-    let reading = &ranking.readings[hit.reading];
+    let variant = &ranking.variants[hit.variant];
     let candidate = ranking.contest.as_ref().and_then(|contest| contest.candidate_at(hit.place));
     let (matched, missed) = match scoring.ranker {
-        Ranker::Overlap => search::shared_words(view.searcher(), &reading.text, hit.place)?,
+        Ranker::Overlap => search::shared_words(view.searcher(), &variant.text, hit.place)?,
         _ => {
             let (mut held, mut lacked) = (Vec::new(), Vec::new());
-            for term in &reading.terms {
+            for term in &variant.terms {
                 match term.is_in(view.searcher(), hit.place)? {
                     true => held.push(term.as_found()),
                     false => lacked.push(term.word.clone()),
@@ -125,7 +125,7 @@ fn explain(
         id: article.id.as_str().to_owned(),
         title: article.title.clone(),
         score: hit.score,
-        read_as: (hit.reading > 0).then(|| reading.text.clone()),
+        read_as: (hit.variant > 0).then(|| variant.text.clone()),
         matched,
         missed,
         merit: candidate.map(|one| parts(&FEATURES, &one.features, &merit)).unwrap_or_default(),
@@ -139,9 +139,9 @@ fn explain(
     })
 }
 
-fn parts(names: &[&'static str], values: &[f64], weights: &[f64]) -> Vec<Part> {
+fn parts(names: &[&'static str], values: &[f64], weights: &[f64]) -> Vec<Summand> {
     let parts = names.iter().zip(values).zip(weights).filter(|(_, weight)| **weight != 0.0);
-    parts.map(|((name, value), weight)| Part { name, value: *value, weight: *weight }).collect()
+    parts.map(|((name, value), weight)| Summand { name, value: *value, weight: *weight }).collect()
 }
 
 fn in_plain_words(report: &Report) -> String {
@@ -200,7 +200,7 @@ fn for_people(report: &Report) -> String {
     blocks.join("\n\n")
 }
 
-fn sum(parts: &[Part]) -> String {
+fn sum(parts: &[Summand]) -> String {
     let each: Vec<String> = parts
         .iter()
         .map(|part| format!("{} {:+.2}", part.name, part.value * part.weight))

@@ -1,7 +1,7 @@
 //! Tells `data.url` from a site generator's settings, or from the articles' own addresses.
 
 use crate::catalog::{Approved, UrlPattern};
-use crate::text;
+use content::text;
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -28,8 +28,8 @@ pub fn from_settings(dir: &Path, data: &Path) -> Option<Proposal> {
 fn in_folder(folder: &Path, is_data: bool) -> Option<Proposal> {
     let read = |names: &'static str| {
         names.split(' ').map(|name| (name, folder.join(name))).find_map(|(name, file)| {
-            let bytes = file.is_file().then(|| text::read_bounded(&file, 1).ok())??;
-            Some((name, text::unix_lines(&text::decode(&bytes, encoding_rs::UTF_8).ok()?)))
+            let bytes = file.is_file().then(|| crate::files::read_bounded(&file, 1).ok())??;
+            Some((name, text::unix_lines(&text::decode(&bytes, content::text::UTF_8).ok()?)))
         })
     };
     let propose = |source, parts: &[&str], end: &str, pages: &str| {

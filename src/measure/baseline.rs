@@ -1,9 +1,9 @@
 //! Compares each question's result with that of a saved run.
 
 use super::Trial;
-use crate::text::{self, terminal::one_line};
 use crate::wire::name_of;
 use anyhow::{Context, Result, ensure};
+use content::text::{self, one_line};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, VecDeque};
 use std::path::Path;
@@ -76,8 +76,8 @@ impl Baseline {
             rankers: Vec<Baseline>,
         }
         let read = || {
-            let bytes = text::read_bounded(path, MAX_MEBIBYTES)?;
-            let saved: Saved = serde_json::from_str(&text::decode(&bytes, encoding_rs::UTF_8)?)?;
+            let bytes = crate::files::read_bounded(path, MAX_MEBIBYTES)?;
+            let saved: Saved = serde_json::from_str(&text::decode(&bytes, content::text::UTF_8)?)?;
             saved.rankers.into_iter().next().context("it holds no run")
         };
         read().with_context(|| {

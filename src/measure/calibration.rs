@@ -1,7 +1,7 @@
 //! Finds the threshold that reaches a precision, and judges it on questions that it has not seen.
 
 use super::{Share, Trial};
-use crate::text::words;
+use content::text::words;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -32,7 +32,7 @@ pub enum Calibration {
 pub fn distinct(trials: Vec<Trial>) -> Vec<Trial> {
     let keyed = trials
         .into_iter()
-        .map(|trial| (crate::text::sha256(words::plain(&trial.question.text)), trial));
+        .map(|trial| (content::text::sha256(words::plain(&trial.question.text)), trial));
     keyed.collect::<BTreeMap<_, _>>().into_values().collect()
 }
 

@@ -1,7 +1,7 @@
 //! Correct against wrong answers as the threshold falls, drawn as SVG.
 
 use super::Trial;
-use crate::text::terminal::one_line;
+use content::text::one_line;
 
 const COLOURS: [&str; 6] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#555555"];
 /// The plot's left and top margins, and its size.

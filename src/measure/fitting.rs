@@ -2,7 +2,7 @@
 //! each with features, solved by Newton's method from zero. No randomness enters.
 
 use super::questions::Question;
-use crate::search::{self, Candidate, Model, Reading, SIGNALS, dot};
+use crate::search::{self, Candidate, QueryVariant, SIGNALS, Weights, dot};
 use crate::service::AudienceView;
 use anyhow::Result;
 
@@ -15,7 +15,7 @@ pub struct Set {
     pub name: String,
     pub view: AudienceView,
     pub questions: Vec<Question>,
-    candidates: Vec<(Vec<Reading>, Vec<Candidate>)>,
+    candidates: Vec<(Vec<QueryVariant>, Vec<Candidate>)>,
 }
 
 /// Options, each with its features and whether it is a right one.
@@ -24,13 +24,13 @@ type Choice<const N: usize> = Vec<([f64; N], bool)>;
 impl Set {
     pub fn new(name: String, view: AudienceView, questions: Vec<Question>) -> Result<Self> {
         let candidates = |question: &Question| {
-            let readings = view.search(&(*question.text).into(), None, &view.scoring())?.readings;
+            let variants = view.search(&(*question.text).into(), None, &view.scoring())?.variants;
             let found = search::candidates(
                 view.searcher(),
-                &readings,
+                &variants,
                 view.policy.limits.max_results.get(),
             )?;
-            Ok((readings, found))
+            Ok((variants, found))
         };
         let candidates = questions.iter().map(candidates).collect::<Result<_>>()?;
         Ok(Self { name, view, questions, candidates })
@@ -38,11 +38,11 @@ impl Set {
 
     fn choices<const N: usize>(
         &self,
-        choice: impl Fn(&[Reading], &[Candidate], &dyn Fn(&Candidate) -> bool) -> Option<Choice<N>>,
+        choice: impl Fn(&[QueryVariant], &[Candidate], &dyn Fn(&Candidate) -> bool) -> Option<Choice<N>>,
     ) -> Vec<Choice<N>> {
         let choices = self.questions.iter().zip(&self.candidates).filter_map(
-            |(question, (readings, found))| {
-                choice(readings, found, &|one| {
+            |(question, (variants, found))| {
+                choice(variants, found, &|one| {
                     let mut relevant =
                         question.relevant.iter().filter_map(|id| self.view.article(id).ok()?);
                     relevant.any(|article| article.family() == one.article.family())
@@ -54,24 +54,24 @@ impl Set {
 }
 
 /// Each set weighs the same, whatever its size.
-pub fn fit(sets: &[&Set]) -> Model {
+pub fn fit(sets: &[&Set]) -> Weights {
     let which_article = |set: &&Set| {
         set.choices(|_, found, is_right| {
             Some(found.iter().map(|one| (one.features, is_right(one))).collect())
         })
     };
     let merit = newton(&sets.iter().map(which_article).collect::<Vec<_>>(), MERIT_RIDGE);
-    let ordering = Model { merit, ..Model::default() };
+    let ordering = Weights { merit, ..Weights::default() };
     let whether_to_answer = |set: &&Set| {
-        set.choices(|readings, found, is_right| {
-            let contest = ordering.contest(set.view.searcher(), readings, found).ok()??;
+        set.choices(|variants, found, is_right| {
+            let contest = ordering.contest(set.view.searcher(), variants, found).ok()??;
             let right = is_right(&contest.order.first()?.0);
             Some(vec![(contest.signals, right), ([0.0; SIGNALS.len()], !right)])
         })
     };
     let confidence =
         newton(&sets.iter().map(whether_to_answer).collect::<Vec<_>>(), CONFIDENCE_RIDGE);
-    Model { merit, confidence }
+    Weights { merit, confidence }
 }
 
 /// The weights, to four decimals, under which a softmax best picks the right options.

@@ -5,6 +5,7 @@ pub mod baseline;
 pub mod calibration;
 pub mod curve;
 mod figures;
+#[cfg(feature = "fit")]
 pub mod fitting;
 pub mod questions;
 mod trial;

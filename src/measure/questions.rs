@@ -1,9 +1,9 @@
 //! A file of labelled questions: JSON Lines, a JSON list, or CSV.
 
-use crate::text::table::Table;
-use crate::text::{self, words};
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use encoding_rs::Encoding;
+use content::text::Encoding;
+use content::text::table::Table;
+use content::text::{self, words};
 use serde_json::Value;
 use std::path::Path;
 
@@ -34,7 +34,7 @@ pub struct Unparsed {
 
 pub fn read(file: &Path) -> Result<Unparsed> {
     let name = file.display().to_string();
-    let bytes = text::read_bounded(file, MAX_FILE_MEBIBYTES)
+    let bytes = crate::files::read_bounded(file, MAX_FILE_MEBIBYTES)
         .with_context(|| format!("cannot read the questions in {name}"))?;
     Ok(Unparsed { name, bytes })
 }

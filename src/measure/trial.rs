@@ -1,12 +1,12 @@
 //! One question, put to the very code that serves.
 
 use super::questions::Question;
-use crate::catalog::Article;
 use crate::search::{Found, Scoring, Verdict};
 use crate::service::AudienceView;
-use crate::text::{pattern, words};
 use crate::wire::Reason;
 use anyhow::Result;
+use content::Article;
+use content::text::{pattern, words};
 use regex::Regex;
 use std::sync::LazyLock;
 

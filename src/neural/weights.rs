@@ -14,7 +14,7 @@ const SAMPLED_ROWS: usize = 1024;
 /// The defaults let the header's `__metadata__` entry pass as an empty tensor.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Entry {
+struct Tensor {
     dtype: String,
     shape: Vec<usize>,
     data_offsets: (u64, u64),
@@ -23,7 +23,7 @@ struct Entry {
 pub struct Weights {
     file: File,
     start: u64,
-    entries: FxHashMap<String, Entry>,
+    entries: FxHashMap<String, Tensor>,
     /// A sum, so that the order in which threads load the tensors does not matter.
     hash: AtomicU64,
 }
@@ -62,7 +62,8 @@ impl Weights {
         ensure!(length <= LARGEST_HEADER, "{damaged}, or the file is only a Git LFS pointer");
         let mut header = vec![0; length as usize];
         file.read_exact_at(&mut header, 8).context(damaged)?;
-        let entries: FxHashMap<String, Entry> = serde_json::from_slice(&header).context(damaged)?;
+        let entries: FxHashMap<String, Tensor> =
+            serde_json::from_slice(&header).context(damaged)?;
 
         let (start, size) = (8 + length, file.metadata()?.len());
         let end = entries.values().map(|entry| entry.data_offsets.1).max().unwrap_or(0);
@@ -110,7 +111,7 @@ impl Weights {
     }
 
     fn locate(&self, name: &str, shape: &[usize]) -> Result<(u64, Format)> {
-        let Entry { dtype, shape: found, data_offsets: (from, to) } =
+        let Tensor { dtype, shape: found, data_offsets: (from, to) } =
             self.entries.get(name).with_context(|| format!("model.safetensors has no {name}"))?;
         let format = match dtype.as_str() {
             "F32" => Format::F32,

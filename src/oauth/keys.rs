@@ -1,7 +1,7 @@
 //! A provider's public keys, from a JWKS document.
 
-use crate::text;
 use anyhow::{Context, Result, ensure};
+use content::text;
 use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
 use jsonwebtoken::{AlgorithmFamily, DecodingKey, Header};
 use serde::Deserialize;
@@ -28,7 +28,7 @@ impl KeySet {
     /// Providers list keys for encryption and of newer kinds too. Those are passed over.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         ensure!(bytes.len() <= MAX_KEYS_BYTES, "it is over {MAX_KEYS_BYTES} bytes");
-        let document: Document = serde_json::from_str(&text::decode(bytes, encoding_rs::UTF_8)?)
+        let document: Document = serde_json::from_str(&text::decode(bytes, content::text::UTF_8)?)
             .context("it is not a JWKS document")?;
         let usable = |key: Value| {
             let jwk: Jwk = serde_json::from_value(key).ok()?;

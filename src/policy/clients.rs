@@ -1,7 +1,7 @@
 //! The keys that only a server on HTTP uses.
 
 use super::values::{LastDay, Within, public};
-use crate::text;
+use content::text;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -3,10 +3,11 @@
 use super::clients::{Client, Http};
 use super::oauth::{OAuth, Role};
 use super::values::{Encoding, Exclusions, Pattern, Score, Synonyms, Variable, Within, public};
-use crate::catalog::{DateOrder, Field, Rules, Settings, UrlPattern};
+use crate::catalog::{Rules, UrlPattern};
 use crate::sandbox;
-use crate::text::Language;
 use crate::wire::{Profile, Prompt, Resource, Tool};
+use content::text::Language;
+use content::{DateOrder, Field, Settings};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};

@@ -3,8 +3,8 @@
 use super::conflicts::{self, Conflict, Files};
 use super::keys::{Keys, Sink};
 use super::views;
-use crate::text;
 use anyhow::{Context, Result, anyhow};
+use content::text;
 use std::path::{Path, PathBuf};
 use toml::de::DeTable;
 
@@ -19,7 +19,7 @@ pub struct Policy {
 impl Policy {
     pub fn load(file: &Path) -> Result<Self> {
         let name = file.display();
-        let bytes = text::read_bounded(file, 1).map_err(|error| {
+        let bytes = crate::files::read_bounded(file, 1).map_err(|error| {
             anyhow!(
                 "cannot read the policy {name}: {error}. Name one with --policy or \
                  SUPPORTKB_POLICY, or write a starter with `supportkb init DIR`"
@@ -30,7 +30,7 @@ impl Policy {
 
     pub fn parse(bytes: &[u8], file: &Path) -> Result<Self> {
         let name = file.display();
-        let source = text::decode(bytes, encoding_rs::UTF_8)
+        let source = text::decode(bytes, content::text::UTF_8)
             .map_err(|error| anyhow!("{name}: {error}; save the policy as UTF-8"))?;
         let keys: Keys = toml::from_str(&source).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);

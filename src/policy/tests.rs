@@ -1,6 +1,6 @@
 use super::Policy;
-use crate::text;
 use crate::wire::Tool;
+use content::text;
 use std::os::unix::fs::symlink;
 use std::path::Path;
 

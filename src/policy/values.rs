@@ -1,10 +1,11 @@
 //! Values that check themselves while they are parsed, so that an error has the right line.
 
 use crate::catalog::Patterns;
-use crate::text::words;
+use content::text::words;
 use jiff::Timestamp;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Deserializer, Serialize, de::Error};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
@@ -74,11 +75,11 @@ impl TryFrom<f64> for Score {
 #[derive(Clone, Copy, Deserialize, JsonSchema, Serialize)]
 #[serde(try_from = "String", into = "String")]
 #[schemars(inline, with = "String")]
-pub struct Encoding(pub &'static encoding_rs::Encoding);
+pub struct Encoding(pub &'static content::text::Encoding);
 
 impl Default for Encoding {
     fn default() -> Self {
-        Self(encoding_rs::UTF_8)
+        Self(content::text::UTF_8)
     }
 }
 
@@ -86,7 +87,7 @@ impl TryFrom<String> for Encoding {
     type Error = &'static str;
 
     fn try_from(label: String) -> Result<Self, Self::Error> {
-        encoding_rs::Encoding::for_label_no_replacement(label.as_bytes())
+        content::text::Encoding::for_label_no_replacement(label.as_bytes())
             .map(Self)
             .ok_or("unknown encoding, expected one such as \"utf-8\" or \"windows-1252\"")
     }

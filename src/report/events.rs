@@ -1,7 +1,7 @@
 //! Events from a log file, gzipped or not, and from the forms that `journalctl` prints.
 
-use crate::text::pattern;
 use anyhow::{Context, Result, ensure};
+use content::text::pattern;
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use flate2::bufread::MultiGzDecoder;
 use jiff::Timestamp;

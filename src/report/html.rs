@@ -3,7 +3,8 @@
 use super::content::{Day, Report};
 use super::item::{Item, Link};
 use super::sentences::{self, SHOWN_ITEMS};
-use crate::text::terminal::{harmless, one_line};
+use crate::terminal::harmless;
+use content::text::one_line;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub fn page(report: &Report) -> String {

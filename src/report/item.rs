@@ -1,6 +1,7 @@
 //! One entry of a list of things to do, and the articles that it links to.
 
-use crate::catalog::{self, Approved, Section};
+use crate::catalog::Approved;
+use content::Section;
 use serde::Serialize;
 
 #[derive(Clone, Copy, Serialize)]
@@ -97,7 +98,8 @@ pub struct Served<'a>(pub &'a [Approved]);
 impl<'a> Served<'a> {
     /// More than one where translations share the id.
     pub fn named(self, id: &str) -> &'a [Approved] {
-        &self.0[catalog::places_of(self.0, id)]
+        let from = &self.0[self.0.partition_point(|article| article.id.as_str() < id)..];
+        &from[..from.partition_point(|article| article.id.as_str() == id)]
     }
 
     pub fn link(self, id: &str) -> Link {

@@ -2,8 +2,8 @@
 
 use super::unanswered::{Clue, Unanswered, Uses};
 use crate::catalog::Approved;
-use crate::text::{Language, words};
 use compact_str::CompactString;
+use content::text::{Language, words};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 

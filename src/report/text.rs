@@ -4,7 +4,8 @@ use super::content::Report;
 use super::item::{Item, Link};
 use super::sentences::{self, SHOWN_ITEMS};
 use super::tally::ClientCounts;
-use crate::text::terminal::{columns, one_line};
+use crate::terminal::columns;
+use content::text::one_line;
 
 const LINE_BYTES: usize = 600;
 

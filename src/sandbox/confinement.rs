@@ -42,6 +42,7 @@ impl Confined {
     }
 
     /// The same proof, for a folder inside the readable one. `name` cannot lead out of it.
+    #[cfg(feature = "fit")]
     pub fn narrowed(&self, name: &str) -> Self {
         let inside = Path::new(name).file_name().unwrap_or_default();
         Self { data: self.data.join(inside), ..self.clone() }

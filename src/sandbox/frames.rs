@@ -9,8 +9,10 @@ pub const MAX_DATA_BYTES: usize = 1 << 16;
 pub const DATA: u8 = 0;
 /// These three end a task.
 pub const DONE: u8 = 1;
-pub const SLOW: u8 = 2;
-pub const DIED: u8 = 3;
+/// With the signal that ended the worker.
+pub const FAILED: u8 = 2;
+/// With the number of the error for which the supervisor stops.
+pub const GAVE_UP: u8 = 3;
 
 pub fn write(output: &mut impl Write, tag: u8, bytes: &[u8]) -> io::Result<()> {
     let [a, b, c, d] = u32::try_from(bytes.len()).map_err(io::Error::other)?.to_le_bytes();
@@ -24,8 +26,11 @@ pub fn read(input: &mut impl Read, most: usize, bytes: &mut Vec<u8>) -> io::Resu
     input.read_exact(&mut head)?;
     let [tag, length @ ..] = head;
     let length = u32::from_le_bytes(length) as usize;
-    bytes.try_reserve(length.min(most))?;
-    if length > most || input.take(length as u64).read_to_end(bytes)? < length {
+    if length > most {
+        return Err(io::ErrorKind::FileTooLarge.into());
+    }
+    bytes.try_reserve(length)?;
+    if input.take(length as u64).read_to_end(bytes)? < length {
         return Err(io::ErrorKind::UnexpectedEof.into());
     }
     Ok(tag)

@@ -3,6 +3,7 @@
 
 mod attempts;
 mod confinement;
+mod ending;
 mod frames;
 mod mode;
 mod notifier;
@@ -16,11 +17,12 @@ mod threads;
 mod worker;
 
 pub use confinement::{Confined, Enforcement, enter};
+pub use ending::Ending;
 pub use mode::Mode;
-pub use notifier::Notifier;
+pub use notifier::{Notifier, Unwatched};
 pub use opener::{Opener, Use};
 pub use process::{catch_hangups, close_inherited_files, take_hangup};
 pub use syscalls::Grants;
 pub use task::Task;
 pub use threads::Threads;
-pub use worker::{Failure, Worker};
+pub use worker::Worker;

@@ -2,11 +2,12 @@
 //!
 //! Landlock does not restrict inotify, so a server that could call it could watch any folder of the
 //! host. A small process calls it instead. That process reads no file and takes no input from the
-//! server, and all that it can send is one byte. It ends where inotify cannot work.
+//! server, and all that it can send is one byte. Where inotify cannot work, it ends, and its last
+//! byte says why.
 
 use super::syscalls::{self, Role};
 use super::{Mode, paths, process};
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use landlock::AccessFs;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
@@ -38,6 +39,35 @@ const LOCAL: [u32; 11] = [
     0xe0f5_e1e2, // EROFS
 ];
 
+/// Why a change to the data folder may come with no notice.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unwatched {
+    NotLocal,
+    HardLinks,
+    /// With the number of inotify's error.
+    Refused(i32),
+    Gone,
+}
+
+impl std::fmt::Display for Unwatched {
+    fn fmt(&self, output: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::NotLocal => output.write_str("another machine can write to its file system"),
+            Self::HardLinks => output.write_str("a file in it has a hard link"),
+            Self::Refused(libc::ENOSPC | libc::EMFILE) => output.write_str(
+                "inotify's limit is reached; raise fs.inotify.max_user_watches and \
+                 fs.inotify.max_user_instances",
+            ),
+            Self::Refused(number) => {
+                write!(output, "inotify failed: {}", io::Error::from_raw_os_error(*number))
+            }
+            Self::Gone => {
+                output.write_str("the process that watches it has ended, or could not start")
+            }
+        }
+    }
+}
+
 pub struct Notifier(PipeReader);
 
 impl Notifier {
@@ -52,23 +82,35 @@ impl Notifier {
             let listing = paths::restrict_to(&[(&data, AccessFs::ReadDir.into())]);
             mode.tolerate(listing.and(syscalls::restrict_to(Role::Notifier)))?;
             sleep(DELAY);
-            loop {
-                let (start, watches) = (Instant::now(), watch(&data)?);
-                // Where folders come and go all the time, this takes at most a fifth of a core.
-                tell_until_a_folder_changes(&watches, &output, PAUSE.max(4 * start.elapsed()))?;
-            }
+            let Err(error) = tell_for_ever(&data, &output);
+            rustix::io::write(&output, &[error.raw_os_error().unwrap_or(libc::EIO) as u8])?;
+            Ok(())
         });
         Ok(Self(ours))
     }
 
-    /// False once the process has ended. Changes then go unnoticed unless the server polls.
-    pub fn wait_for_a_change(&mut self) -> bool {
-        self.0.read_exact(&mut [0]).is_ok()
+    /// An error once the process has ended. Changes then go unnoticed unless the server polls.
+    pub fn wait_for_a_change(&mut self) -> Result<(), Unwatched> {
+        let mut byte = [0];
+        self.0.read_exact(&mut byte).or(Err(Unwatched::Gone))?;
+        match byte[0].into() {
+            0 => Ok(()),
+            libc::EREMOTE => Err(Unwatched::NotLocal),
+            number => Err(Unwatched::Refused(number)),
+        }
+    }
+}
+
+fn tell_for_ever(data: &Path, output: &OwnedFd) -> io::Result<std::convert::Infallible> {
+    loop {
+        let (start, watches) = (Instant::now(), watch(data)?);
+        // Where folders come and go all the time, this takes at most a fifth of a core.
+        tell_until_a_folder_changes(&watches, output, PAUSE.max(4 * start.elapsed()))?;
     }
 }
 
 /// Every folder, hidden ones too, since a link may lead into one.
-fn watch(data: &Path) -> Result<OwnedFd> {
+fn watch(data: &Path) -> io::Result<OwnedFd> {
     let changes = WatchFlags::MODIFY
         | WatchFlags::CLOSE_WRITE
         | WatchFlags::ATTRIB
@@ -93,10 +135,12 @@ fn watch(data: &Path) -> Result<OwnedFd> {
             {
                 continue;
             }
-            entries => entries.context("a folder cannot be watched")?,
+            entries => entries?,
         };
         let kind = rustix::fs::statfs(&folder).map(|found| found.f_type as u32);
-        ensure!(kind.is_err() || kind.is_ok_and(|kind| LOCAL.contains(&kind)), "it is not local");
+        if kind.is_ok_and(|kind| !LOCAL.contains(&kind)) {
+            return Err(io::Error::from_raw_os_error(libc::EREMOTE));
+        }
         let inner =
             entries.flatten().filter(|entry| entry.file_type().is_ok_and(|own| own.is_dir()));
         folders.extend(inner.map(|entry| entry.path()));

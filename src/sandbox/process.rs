@@ -78,11 +78,11 @@ pub fn fork(work: impl FnOnce() -> Result<()>) -> io::Result<Child> {
 }
 
 impl Child {
-    /// Returns whether it had run out of its time.
-    pub fn end(self) -> bool {
+    /// Returns the signal that ended it, if one did.
+    pub fn end(self) -> Option<i32> {
         let _ = kill_process(self.0, Signal::KILL);
         let ended = waitpid(Some(self.0), WaitOptions::empty()).ok().flatten();
-        ended.is_some_and(|(_, status)| status.terminating_signal() == Some(libc::SIGPROF))
+        ended.and_then(|(_, status)| status.terminating_signal())
     }
 }
 

@@ -4,24 +4,18 @@
 //! For each batch of tasks that one forks a worker, and another if the first dies or stalls.
 //! Neither can open a file.
 
-use super::frames::{self, DATA, DIED, DONE, Framed, MAX_DATA_BYTES, SLOW};
+use super::frames::{self, DATA, DONE, FAILED, Framed, GAVE_UP, MAX_DATA_BYTES};
 use super::process::{self, Child, Timed};
 use super::syscalls::{self, Role};
 use super::task::{self, Task};
-use super::{Mode, paths};
+use super::{Ending, Mode, paths};
 use anyhow::{Context, Result};
 use std::io::{self, BufReader, BufWriter, PipeReader, PipeWriter, Write};
+use std::mem::ManuallyDrop;
 use std::time::Instant;
 
 /// Takes a task, and writes its result.
 pub type Work<'a> = &'a dyn Fn(&Task, &mut dyn Write) -> Result<()>;
-
-#[derive(Debug, PartialEq)]
-pub enum Failure {
-    TooSlow,
-    /// It crashed, or went over its memory.
-    Died,
-}
 
 /// Dropping it ends the supervisor.
 pub struct Worker {
@@ -43,7 +37,14 @@ impl Worker {
                 let tasks = task::receive(&mut inbox)?;
                 let mut done = 0;
                 while done < tasks.len() {
-                    done += supervise(&tasks[done..], mode, work, &mut outbox)?;
+                    match supervise(&tasks[done..], mode, work, &mut outbox) {
+                        Ok(ended) => done += ended,
+                        Err(error) => {
+                            let number = error.raw_os_error().unwrap_or(libc::EIO);
+                            frames::write(&mut outbox, GAVE_UP, &number.to_le_bytes())?;
+                            return Ok(outbox.flush()?);
+                        }
+                    }
                 }
                 outbox.flush()?;
             }
@@ -59,7 +60,7 @@ impl Worker {
     pub fn run(
         &mut self,
         tasks: Vec<Task>,
-        mut take: impl FnMut(Result<Vec<u8>, Failure>),
+        mut take: impl FnMut(Result<Vec<u8>, Ending>),
     ) -> io::Result<()> {
         let count = tasks.len();
         task::send(&mut self.requests, tasks)?;
@@ -68,10 +69,11 @@ impl Worker {
             while tag == DATA {
                 tag = frames::read(&mut self.replies, MAX_DATA_BYTES, &mut bytes)?;
             }
+            let number = bytes.last_chunk().copied().map_or(0, i32::from_le_bytes);
             take(match tag {
                 DONE => Ok(bytes),
-                SLOW => Err(Failure::TooSlow),
-                _ => Err(Failure::Died),
+                GAVE_UP => return Err(io::Error::from_raw_os_error(number)),
+                _ => Err(Ending::of(number)),
             });
         }
         Ok(())
@@ -79,20 +81,21 @@ impl Worker {
 }
 
 /// Runs one worker until it has done every task or fails one, and returns how many have ended.
-fn supervise(tasks: &[Task], mode: Mode, work: Work, outbox: &mut impl Write) -> Result<usize> {
+fn supervise(tasks: &[Task], mode: Mode, work: Work, outbox: &mut impl Write) -> io::Result<usize> {
     let (results, output) = io::pipe()?;
     let child: Child = process::fork(|| {
         let (no_input, _) = io::pipe()?;
         let (_, output) = process::keep_only(no_input.into(), output.into())?;
         process::limit_memory(tasks.iter().map(Task::memory).max().unwrap_or(0))?;
         mode.tolerate(syscalls::restrict_to(Role::Worker))?;
-        let mut output = BufWriter::new(PipeWriter::from(output));
+        // The pipe closes only as the process ends, which then has its own cause.
+        let mut output = ManuallyDrop::new(BufWriter::new(PipeWriter::from(output)));
         for task in tasks {
             process::limit_time(task.time());
-            let mut data = BufWriter::with_capacity(MAX_DATA_BYTES, Framed(&mut output));
+            let mut data = BufWriter::with_capacity(MAX_DATA_BYTES, Framed(&mut *output));
             work(task, &mut data)?;
             data.into_inner().map_err(io::IntoInnerError::into_error)?;
-            frames::write(&mut output, DONE, &[])?;
+            frames::write(&mut *output, DONE, &[])?;
             output.flush()?;
         }
         Ok(())
@@ -102,8 +105,12 @@ fn supervise(tasks: &[Task], mode: Mode, work: Work, outbox: &mut impl Write) ->
     for (at, task) in tasks.iter().enumerate() {
         results.get_mut().deadline = Instant::now() + task.patience();
         if let Err(error) = relay(&mut results, outbox, task.output())? {
-            let is_slow = child.end() || error.kind() == io::ErrorKind::TimedOut;
-            frames::write(outbox, if is_slow { SLOW } else { DIED }, &[])?;
+            let signal = match (child.end(), error.kind()) {
+                (_, io::ErrorKind::TimedOut) => libc::SIGPROF,
+                (_, io::ErrorKind::FileTooLarge) => libc::SIGXFSZ,
+                (signal, _) => signal.unwrap_or(0),
+            };
+            frames::write(outbox, FAILED, &signal.to_le_bytes())?;
             return Ok(at + 1);
         }
     }
@@ -117,7 +124,7 @@ fn relay(
     results: &mut impl io::Read,
     outbox: &mut impl Write,
     mut room: usize,
-) -> Result<io::Result<()>> {
+) -> io::Result<io::Result<()>> {
     let mut bytes = Vec::new();
     loop {
         bytes.clear();
@@ -132,7 +139,7 @@ fn relay(
 
 #[cfg(test)]
 mod tests {
-    use super::{Failure, Mode, Task, Worker};
+    use super::{Ending, Mode, Task, Worker};
     use std::hint::black_box;
 
     #[test]
@@ -161,7 +168,12 @@ mod tests {
             worker
                 .run(["echo", name, "echo"].map(task).into(), |result| results.push(result))
                 .unwrap();
-            let failure = if name == "spin" { Failure::TooSlow } else { Failure::Died };
+            let failure = match name {
+                "spin" => Ending::TooSlow,
+                "hoard" => Ending::Crashed,
+                "flood" => Ending::TooMuchOutput,
+                _ => Ending::Failed,
+            };
             assert_eq!(
                 results,
                 [Ok(b"back".to_vec()), Err(failure), Ok(b"back".to_vec())],

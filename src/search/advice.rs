@@ -1,10 +1,10 @@
 //! Why a question was not grounded, in plain words, and which edit would help.
 
-use super::doubts::Doubt;
+use super::judging::score_caps::ScoreCap;
+use super::judging::verdict::Verdict;
 use super::ranking::{Found, Ranking};
-use super::verdict::Verdict;
 use crate::catalog::Approved;
-use crate::text::terminal::one_line;
+use content::text::one_line;
 use serde::Serialize;
 
 /// Two hits tie when the second has this share of the first's score.
@@ -42,9 +42,11 @@ pub fn advice(ranking: &Ranking) -> Vec<Advice> {
     let mut add = |why: String, edit: String| all.push(Advice { why, edit: Some(edit) });
     if let Some(doubt) = ranking.contest.as_ref().and_then(|contest| contest.doubt) {
         let cause = match doubt {
-            Doubt::Opposite => "its heading says the opposite of the question",
-            Doubt::OtherName => "its heading has another name, version or code than the question",
-            Doubt::OneWord => "it shares only one word with the question",
+            ScoreCap::Opposite => "its heading says the opposite of the question",
+            ScoreCap::OtherName => {
+                "its heading has another name, version or code than the question"
+            }
+            ScoreCap::OneWord => "it shares only one word with the question",
         };
         add(
             format!("The nearest article is {own}, but {cause}."),
@@ -85,7 +87,7 @@ pub fn advice(ranking: &Ranking) -> Vec<Advice> {
 }
 
 fn lacking(ranking: &Ranking, first: &Found) -> String {
-    let terms = ranking.readings.iter().flat_map(|reading| &reading.terms);
+    let terms = ranking.variants.iter().flat_map(|variant| &variant.terms);
     let unknown: Vec<&str> = first
         .missing
         .iter()

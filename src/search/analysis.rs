@@ -1,7 +1,7 @@
 //! From text to the keys that are indexed and looked up. Articles and queries share this code.
 
-use crate::text::{Language, Role, words};
 use compact_str::{CompactString, format_compact};
+use content::text::{Language, Role, words};
 use std::cell::LazyCell;
 use std::ops::Range;
 
@@ -193,7 +193,7 @@ pub fn is_filler(word: &str, languages: &[Language]) -> bool {
 
 /// A title without its case, accents and punctuation.
 pub fn plain_title(title: &str) -> String {
-    let words = words(crate::text::prefix(title, 1000));
+    let words = words(content::text::prefix(title, 1000));
     let plain: Vec<_> = words.iter().map(|word| words::fold(&word.text).to_lowercase()).collect();
     plain.join(" ")
 }

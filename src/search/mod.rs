@@ -3,58 +3,40 @@
 
 mod advice;
 mod analysis;
-mod candidates;
-mod copies;
-mod doubts;
-mod headings;
-mod indexed;
-mod inverted;
-mod leaders;
-mod lexicon;
-mod meaning;
-mod message;
-mod names;
-mod neighbours;
-mod opposites;
-mod overlap;
-mod parts;
-mod postings;
-mod proximity;
+mod chunks;
+mod features;
+mod index;
+mod judging;
+mod query;
 mod ranking;
-mod scoring;
-mod searcher;
-mod sections;
-mod segment;
-mod segment_cache;
-mod sketches;
-mod statistics;
-mod synonyms;
+mod semantic;
 mod table;
-mod terms;
 #[cfg(test)]
 mod tests;
-mod translations;
-mod vector;
-mod verdict;
-mod word_sets;
 
 pub use advice::{Advice, advice, is_tie};
-pub use candidates::{Candidate, FEATURES, candidates};
-pub use indexed::Indexed;
-pub use inverted::Inverted;
-pub use lexicon::Lexicon;
-pub use meaning::Meanings;
-pub use neighbours::Neighbours;
-pub use overlap::shared_words;
+pub use features::candidates::FEATURES;
+pub use index::indexed::Indexed;
+pub use index::inverted::Inverted;
+pub use index::lexicon::Lexicon;
+pub use index::searcher::Searcher;
+pub use index::segment::{Segment, SegmentEntry};
+pub use index::segment_cache::SegmentCache;
+pub use judging::overlap::shared_words;
+pub use judging::scoring::{Contest, SIGNALS, Scoring};
+pub use judging::verdict::{Thresholds, Verdict};
+pub use query::synonyms::Thesaurus;
+#[cfg(any(test, feature = "fit"))]
+pub use query::terms::QueryVariant;
 pub use ranking::{Found, Ranking, rank};
-pub use scoring::{Contest, Model, SIGNALS, Scoring, dot};
-pub use searcher::Searcher;
-pub use segment::{Entry, Segment};
-pub use segment_cache::SegmentCache;
+pub use semantic::meaning::Meanings;
+pub use semantic::neighbours::Neighbours;
 #[cfg(test)]
-pub use sketches::Sketches;
-pub use synonyms::Thesaurus;
+pub use semantic::sketches::Sketches;
+pub use semantic::vector::Vector;
 pub use table::Table;
-pub use terms::Reading;
-pub use vector::Vector;
-pub use verdict::{Thresholds, Verdict};
+#[cfg(feature = "fit")]
+pub use {
+    features::candidates::{Candidate, candidates},
+    judging::scoring::{Weights, dot},
+};

@@ -1,22 +1,24 @@
 //! One search from end to end: read the query, score the articles, judge them, find their sections.
 
-use super::candidates::candidates;
-use super::indexed::Indexed;
-use super::scoring::{Contest, Scoring};
-use super::searcher::Searcher;
-use super::synonyms::Thesaurus;
-use super::terms::Reading;
-use super::verdict::{Scored, Verdict};
-use super::{message, overlap, sections, translations};
-use crate::catalog::Section;
+use super::features::candidates::candidates;
+use super::features::sections;
+use super::index::indexed::Indexed;
+use super::index::searcher::Searcher;
+use super::judging::scoring::{Contest, Scoring};
+use super::judging::verdict::{Scored, Verdict};
+use super::judging::{overlap, translations};
+use super::query::pasted_email;
+use super::query::synonyms::Thesaurus;
+use super::query::terms::QueryVariant;
 use crate::policy::Ranker;
-use crate::text::{self, Excerpt};
 use anyhow::{Context, Result};
+use content::Section;
+use content::text::{self, Excerpt};
 use std::ops::Range;
 
 pub struct Ranking {
     /// The first is the query as typed, or the gist of a message.
-    pub readings: Vec<Reading>,
+    pub variants: Vec<QueryVariant>,
     /// Best first.
     pub hits: Vec<Found>,
     pub verdict: Verdict,
@@ -73,21 +75,21 @@ pub fn rank(
     (limit, most): (usize, usize),
     scoring: &Scoring,
 ) -> Result<Ranking> {
-    let read = |text: String| -> Result<Reading> {
-        let mut reading = Reading::new(searcher, &text)?;
+    let read = |text: String| -> Result<QueryVariant> {
+        let mut variant = QueryVariant::new(searcher, &text)?;
         if scoring.ranker == Ranker::Hybrid {
-            reading.meaning =
+            variant.meaning =
                 searcher.neighbours.as_ref().context("no model is loaded")?.embed(&text)?;
         }
-        Ok(reading)
+        Ok(variant)
     };
-    let texts = message::gists(query).into_iter().flat_map(|gist| thesaurus.readings(&gist));
-    let readings = texts.map(read).collect::<Result<Vec<_>>>()?;
+    let texts = pasted_email::gists(query).into_iter().flat_map(|gist| thesaurus.variants(&gist));
+    let variants = texts.map(read).collect::<Result<Vec<_>>>()?;
     let (scores, contest) = match scoring.ranker {
         Ranker::Bm25 | Ranker::Hybrid => {
             let model = &scoring.model;
             let contest =
-                model.contest(searcher, &readings, &candidates(searcher, &readings, most)?)?;
+                model.contest(searcher, &variants, &candidates(searcher, &variants, most)?)?;
             (contest.iter().flat_map(|contest| model.scores(contest)).collect(), contest)
         }
         Ranker::Overlap => (overlap::overlap(searcher, query)?, None),
@@ -99,20 +101,20 @@ pub fn rank(
     };
     let hits = listed
         .into_iter()
-        .map(|hit| found(searcher, &readings, hit, met(&hit)?))
+        .map(|hit| found(searcher, &variants, hit, met(&hit)?))
         .collect::<Result<_>>()?;
-    Ok(Ranking { readings, hits, verdict, contest })
+    Ok(Ranking { variants, hits, verdict, contest })
 }
 
 fn found(
     searcher: &Searcher,
-    readings: &[Reading],
+    variants: &[QueryVariant],
     scored: Scored,
     mut article: Indexed,
 ) -> Result<Found> {
-    let (typed, reading) = (&readings[0], &readings[scored.reading]);
+    let (typed, variant) = (&variants[0], &variants[scored.variant]);
     let best_part = |article: &Indexed| -> Result<Range<usize>> {
-        let best = sections::best_parts(searcher, reading, std::slice::from_ref(article))?;
+        let best = sections::best_parts(searcher, variant, std::slice::from_ref(article))?;
         Ok(article.span(best[0].0.number))
     };
     let mut part =
@@ -124,7 +126,7 @@ fn found(
     let mut lacked = match scored.complete && scored.part.is_some() && article.place == scored.place
     {
         true => Vec::new(),
-        false => reading.missing_from(searcher, article.place)?,
+        false => variant.missing_from(searcher, article.place)?,
     };
     // A synonym that stood in for a word is no word of the query.
     lacked.retain(|term| typed.words.iter().any(|word| word.text == term.word));

@@ -1,10 +1,11 @@
 //! The short cuts give what the long way gives.
 
-use super::leaders::{self, Tally, best, evidence_where};
-use super::sketches::Sketches;
-use super::{Reading, Searcher, SegmentCache, Vector};
-use crate::catalog::{self, Assembly, Format, Rules, decide};
+use super::features::max_score::{self, Tally, best, evidence_where};
+use super::semantic::sketches::Sketches;
+use super::{QueryVariant, Searcher, SegmentCache, Vector};
+use crate::catalog::{self, Assembly, Rules, decide};
 use crate::policy::Policy;
+use content::Format;
 use serde_json::json;
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
@@ -21,6 +22,7 @@ fn words(random: &mut fastrand::Rng, count: usize) -> String {
 }
 
 /// In two segments whose articles alternate, with translations, and with articles of several parts.
+#[allow(clippy::disallowed_methods, reason = "no server runs this")]
 fn searcher(random: &mut fastrand::Rng) -> Searcher {
     let row = |at: usize| {
         let body = format!("{}\n\n## More\n\n{}", words(random, 6), words(random, 1 + at % 9));
@@ -33,10 +35,11 @@ fn searcher(random: &mut fastrand::Rng) -> Searcher {
     );
     let (settings, partials) = (policy.data.settings(), Default::default());
     let parsed =
-        catalog::parse(Format::Json, "a.json", rows.to_string().as_bytes(), &settings, &partials);
+        readers::parse(Format::Json, "a.json", rows.to_string().as_bytes(), &settings, &partials);
     let rules: Rules = policy.data.rules(0);
-    let approved = parsed.drafts.iter().filter_map(|draft| decide(draft, &[], &rules).ok());
+    let approved = parsed.articles.iter().filter_map(|draft| decide(draft, &[], &rules).ok());
     let articles = Assembly { url: None, language: None }.run(approved.collect(), &mut Vec::new());
+    let articles = Vec::from_iter(articles.into_iter().map(catalog::Approved::new));
     let mut cache = SegmentCache { language: None, segments: Vec::new(), meanings: None };
     let most = articles.iter().enumerate().filter(|(at, _)| at % 4 > 0).map(|(_, one)| one.clone());
     for covered in [most.collect(), articles.clone()] {
@@ -47,8 +50,8 @@ fn searcher(random: &mut fastrand::Rng) -> Searcher {
 }
 
 /// Every posting of every spelling of every term.
-fn exhaustive(searcher: &Searcher, reading: &Reading) -> Vec<(u32, Tally)> {
-    let (mut terms, mut all) = (Vec::from_iter(&reading.terms), BTreeMap::<u32, Tally>::new());
+fn exhaustive(searcher: &Searcher, variant: &QueryVariant) -> Vec<(u32, Tally)> {
+    let (mut terms, mut all) = (Vec::from_iter(&variant.terms), BTreeMap::<u32, Tally>::new());
     terms.sort_by(|left, right| right.most().total_cmp(&left.most()));
     for term in terms {
         let mut strengths = BTreeMap::<u32, f32>::new();
@@ -72,17 +75,17 @@ fn pruned_and_exhaustive_search_agree() {
     let mut random = fastrand::Rng::with_seed(7);
     let (searcher, mut pruned_away) = (searcher(&mut random), 0);
     for round in 0..150 {
-        let reading = Reading::new(&searcher, &words(&mut random, 1 + round % 7)).unwrap();
+        let variant = QueryVariant::new(&searcher, &words(&mut random, 1 + round % 7)).unwrap();
         let (count, kept) = (1 + round % 10, random.usize(..1500));
-        let pruned = leaders::tallies(&searcher, &reading, count, &[kept]).unwrap();
-        let whole = exhaustive(&searcher, &reading);
+        let pruned = max_score::tallies(&searcher, &variant, count, &[kept]).unwrap();
+        let whole = exhaustive(&searcher, &variant);
         let outcome = |tallies: &[(u32, Tally)]| {
             let matching = || evidence_where(tallies, |tally| tally.terms > 0);
-            let complete = evidence_where(tallies, |tally| tally.terms == reading.terms.len());
+            let complete = evidence_where(tallies, |tally| tally.terms == variant.terms.len());
             let own = matching().find(|(place, _)| *place == kept);
             (best(&searcher, matching(), count), Vec::from_iter(complete), own)
         };
-        assert_eq!(outcome(&pruned), outcome(&whole), "{}", reading.text);
+        assert_eq!(outcome(&pruned), outcome(&whole), "{}", variant.text);
         pruned_away += usize::from(2 * pruned.len() < whole.len());
     }
     assert!(pruned_away > 50, "{pruned_away}");

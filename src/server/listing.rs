@@ -1,12 +1,12 @@
 //! What a model is told: the instructions, and what it may call, read and ask for.
 
 use crate::policy::{Access, Policy};
-use crate::text::MIN_QUOTE_CHARS;
 use crate::wire::{
     CiteArguments, CiteReply, CreateArguments, DraftReply, EditArguments, FeedbackArguments,
     FeedbackReply, Operation, Prompt, ReadArguments, ReadReply, Resource, SearchArguments,
     SearchReply, TextPage, Tool, name_of,
 };
+use content::text::MIN_QUOTE_CHARS;
 use rmcp::model::{
     self, JsonObject, PromptArgument, ResourceTemplate, ServerCapabilities, ToolAnnotations,
 };

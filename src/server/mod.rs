@@ -14,12 +14,12 @@ mod stdio;
 mod subscriptions;
 
 use crate::audit::{Event, Log, Metrics, Redactor, Sink};
+use crate::diagnostics::Outlet;
 use crate::policy::{ANONYMOUS_WARNING, OnInvalid, Policy};
 use crate::sandbox::{self, Confined, Grants, Notifier};
 use crate::service::{self, Live, Service};
-use crate::store;
-use crate::text::terminal;
 use crate::wire::policy_choice;
+use crate::{store, terminal};
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use std::ffi::OsString;
@@ -38,7 +38,7 @@ const LINGERING: Duration = Duration::from_secs(20);
 #[command(name = "supportkb-server", version, args_override_self = true)]
 pub struct Arguments {
     /// The policy file.
-    #[arg(long, value_name = "FILE", env = policy_choice::VARIABLE, default_value = policy_choice::USUAL)]
+    #[arg(long, value_name = "FILE", env = policy_choice::VARIABLE, default_value_os_t = policy_choice::usual())]
     policy: PathBuf,
     /// Serve Streamable HTTP at /mcp in place of stdio: an address such as 127.0.0.1:8700, or
     /// `systemd`. A socket that systemd passes is used in either case.
@@ -75,9 +75,12 @@ pub fn run(arguments: impl Iterator<Item = OsString>, purpose: Purpose) -> Resul
     // Every helper process has started by now, so none holds a copy of the key.
     let redactor = Redactor::new(&policy)?;
     let model = store::model_files(&policy, false)?;
-    let grants = Grants { journal: Sink::socket(&policy), http: listener.is_some() };
+    let outlet = Outlet::open();
+    let grants =
+        Grants { journal: Sink::socket(&policy).or(outlet.socket()), http: listener.is_some() };
     let confined = sandbox::enter(&policy.data_dir(), policy.sandbox.mode, &grants)?;
 
+    outlet.start(&confined)?;
     listener.iter().try_for_each(|listener| listener.check_keys(&confined))?;
     let logs_to_stderr = matches!(sink, Sink::Stderr(_));
     let metrics = (policy.http.metrics && listener.is_some()).then(Metrics::new).transpose()?;

@@ -2,12 +2,13 @@
 
 use super::refusal::Refusal;
 use crate::audit::{Call, Vocabulary};
-use crate::catalog::{Approved, Article};
+use crate::catalog::Approved;
 use crate::policy::{Policy, Ranker};
 use crate::search::{self, Indexed, Ranking, Scoring, Searcher, SegmentCache, Thesaurus};
 use crate::store::{AudienceArticles, Listing, Outage, StoredView};
-use crate::text::{Language, words};
 use crate::wire::{ClientText, Reason};
+use content::Article;
+use content::text::{Language, words};
 use parking_lot::Mutex;
 use std::io;
 use std::sync::{Arc, OnceLock};

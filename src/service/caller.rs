@@ -3,11 +3,12 @@
 use super::audience_view::AudienceView;
 use super::drafts::Drafts;
 use super::live::Live;
-use super::pace::Stage;
 use super::refusal::Refusal;
+use super::reload_wait::Stage;
+use super::reloading::LATE;
 use crate::audit::{Call, Event, Identity, Known, Log, Method, Outcome, Redactor, Subject};
 use crate::policy::{Access, Policy, Rate};
-use crate::store::{GRACE, Outage};
+use crate::store::Outage;
 use crate::wire::{Reason, name_of};
 use parking_lot::Mutex;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -17,7 +18,7 @@ use std::time::{Duration, Instant};
 use tokio::sync::watch;
 
 /// For a call that has met a changed file. By then the file is read, or its articles are withdrawn.
-const CATCH_UP: Duration = GRACE.saturating_add(Duration::from_secs(5));
+const CATCH_UP: Duration = LATE.saturating_add(Duration::from_secs(5));
 
 pub struct Service {
     pub policy: Arc<Policy>,
@@ -154,7 +155,7 @@ impl Caller {
                 return result;
             }
         };
-        match self.service.live.pace.catch_up(awaited, CATCH_UP) {
+        match self.service.live.reload_wait.catch_up(awaited, CATCH_UP) {
             // This view was found current after the call began, so it needs no check.
             true => attempt(&*self.view_for(call)?, call),
             false => result,

@@ -2,9 +2,9 @@
 
 use super::{AudienceView, Caller, Refusal, reply_size};
 use crate::audit::{Call, Outcome};
-use crate::catalog::Article;
-use crate::text::{MIN_QUOTE_CHARS, Quote};
 use crate::wire::{CiteArguments, CiteReply, Reason, Verified};
+use content::Article;
+use content::text::{MIN_QUOTE_CHARS, Quote};
 use serde_json::{Value, json};
 
 impl Caller {

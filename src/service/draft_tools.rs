@@ -3,8 +3,8 @@
 use super::drafts::{Draft, Drafts, diff};
 use super::{AudienceView, Caller, Refusal, reply_size};
 use crate::audit::{Call, Outcome};
-use crate::catalog::MAX_ID_BYTES;
 use crate::wire::{CreateArguments, DraftReply, EditArguments, Reason};
+use content::MAX_ID_BYTES;
 use parking_lot::{Mutex, MutexGuard};
 use std::io;
 

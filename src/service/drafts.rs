@@ -1,7 +1,8 @@
 //! A connection's private drafts. They live in memory, and no index ever sees them.
 
 use super::audience_view::AudienceView;
-use crate::catalog::{Approved, Article};
+use crate::catalog::Approved;
+use content::Article;
 use similar::TextDiff;
 use std::collections::BTreeMap;
 use std::io;
@@ -37,7 +38,7 @@ pub fn diff(id: &str, draft: &Draft) -> String {
     let (name, above) = match draft.base.as_deref() {
         Some(Article { source, body_line: Some(line), .. }) => (source.clone(), line - 1),
         Some(_) => (id.to_owned(), 0),
-        None if crate::catalog::Format::of(id).is_some() => (id.to_owned(), 0),
+        None if content::Format::of(id).is_some() => (id.to_owned(), 0),
         None => (format!("{id}.md"), 0),
     };
     let ended = |text: &str| {

@@ -1,8 +1,8 @@
 //! The audiences' views as they are now. They are replaced whole, so no call sees half a catalogue.
 
 use super::audience_view::AudienceView;
-use super::pace::Pace;
 use super::refusal::Refusal;
+use super::reload_wait::ReloadWait;
 use crate::audit::{Event, Log};
 use crate::catalog::Approved;
 use crate::store::{Listing, Outage};
@@ -25,7 +25,7 @@ pub struct Live {
     confirmed: Arc<Mutex<Instant>>,
     /// Set once there are views.
     started: Arc<OnceLock<()>>,
-    pub(super) pace: Arc<Pace>,
+    pub(super) reload_wait: Arc<ReloadWait>,
     log: Arc<Log>,
 }
 
@@ -40,7 +40,7 @@ impl Live {
             deadline,
             confirmed,
             started: Arc::default(),
-            pace: Arc::default(),
+            reload_wait: Arc::default(),
             log,
         }
     }
@@ -147,7 +147,10 @@ pub(super) fn without(
     for article in views.iter().flat_map(|view| view.searcher().articles.iter()) {
         if is_withdrawn(&*article.map_err(|_| Outage::IndexChanged)?) {
             let narrowed = views.iter().map(|view| view.without(&is_withdrawn).map(Arc::new));
-            return narrowed.collect::<Result<_, _>>().map(Some).map_err(|_| Outage::Failed);
+            return narrowed
+                .collect::<Result<_, _>>()
+                .map(Some)
+                .map_err(|error| Outage::of_indexing(&error));
         }
     }
     Ok(None)

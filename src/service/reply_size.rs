@@ -2,8 +2,8 @@
 
 use super::Refusal;
 use super::selection::Selection;
-use crate::text;
 use crate::wire::{Hit, Origin, Outline, Page, Reason, SearchReply, TextPage};
+use content::text;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 

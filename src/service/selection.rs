@@ -2,10 +2,10 @@
 
 use super::{AudienceView, Refusal};
 use crate::audit::Call;
-use crate::catalog::Section;
 use crate::search::Indexed;
-use crate::text::{self, Language, words};
 use crate::wire::{ClientText, Outline, ReadArguments, Reason, SectionName};
+use content::Section;
+use content::text::{self, Language, words};
 
 /// An error names no more choices than fit in this.
 const LISTED_BYTES: usize = 400;

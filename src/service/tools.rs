@@ -3,11 +3,11 @@
 use super::{AudienceView, Caller, Refusal, parse, reply_size};
 use crate::audit::{Call, Known, Method, Outcome, QueryTrace};
 use crate::search::{Ranking, Verdict};
-use crate::text;
 use crate::wire::{
     ClientText, FeedbackArguments, FeedbackReply, Hit, NotFound, Operation, Origin, Outline,
     Profile, ReadArguments, ReadReply, SearchArguments, TextPage, Tool, named,
 };
+use content::text;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 

@@ -1,12 +1,11 @@
 //! What may be served at one moment, to whom, and why the rest may not.
 
-use super::census::Census;
+use super::load_summary::LoadSummary;
 use super::outage::Outage;
-use crate::catalog::{
-    Approved, Assembly, Inheritance, Level, MAX_ARTICLES, Parsed, Problem, decide,
-};
+use crate::catalog::{Approved, Assembly, Inheritance, decide};
 use crate::policy::{OnInvalid, Policy};
 use anyhow::{Result, bail};
+use content::{Level, MAX_ARTICLES, ParsedFile, Problem};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 
@@ -41,15 +40,16 @@ impl AudienceArticles {
 impl Catalog {
     /// `files` come in the order of their names.
     pub(super) fn gather<'a>(
-        files: impl Iterator<Item = (&'a str, &'a Parsed)> + Clone,
+        files: impl Iterator<Item = (&'a str, &'a ParsedFile)> + Clone,
         mut problems: Vec<Problem>,
         policy: &Policy,
         now: i64,
     ) -> Self {
         let (inheritance, rules) = (Inheritance::of(files.clone()), policy.data.rules(now));
-        let (mut approved, mut left_out, mut changes) =
+        let (mut admitted, mut left_out, mut changes) =
             (Vec::new(), BTreeSet::<&String>::new(), Vec::new());
         let (mut unseen, mut told) = (policy.data.columns.clone(), FxHashSet::default());
+        problems.extend_from_slice(&inheritance.problems);
         for (file, parsed) in files {
             if inheritance.is_partial(file, parsed) {
                 problems.push(Problem::new(
@@ -63,7 +63,7 @@ impl Catalog {
             unseen.retain(|field, _| !parsed.mapped.contains(field));
             problems.extend_from_slice(&parsed.problems);
             left_out.extend(&parsed.left_out);
-            for draft in &parsed.drafts {
+            for draft in &parsed.articles {
                 match decide(draft, &inheritance.for_draft(file, draft), &rules) {
                     Ok(article) => {
                         let cautions =
@@ -72,7 +72,7 @@ impl Catalog {
                             Problem::new(Level::Warning, file, draft.line, caution)
                         }));
                         changes.extend(article.until());
-                        approved.push(article);
+                        admitted.push(article);
                     }
                     Err(veto) => {
                         changes.extend(veto.lifts);
@@ -89,7 +89,7 @@ impl Catalog {
         let unmapped = unseen.iter().find(|(field, _)| field.is_approval()).map(|(_, name)| {
             format!("no file has the approval column \"{name}\"; correct it in data.columns")
         });
-        let too_many = (approved.len() > MAX_ARTICLES)
+        let too_many = (admitted.len() > MAX_ARTICLES)
             .then(|| format!("it is over the limit of {MAX_ARTICLES} articles; remove some"));
         if let Some(cause) = unmapped.or(too_many) {
             problems.push(Problem::new(
@@ -98,16 +98,17 @@ impl Catalog {
                 1,
                 format!("nothing is served: {cause}"),
             ));
-            approved.clear();
+            admitted.clear();
         }
         let assembly = Assembly { url: policy.data.url.as_ref(), language: policy.search.language };
         let visible = |(at, audiences): (usize, Vec<String>)| {
             let seen =
-                approved.iter().filter(|article| article.admits(&audiences)).cloned().collect();
+                admitted.iter().filter(|article| article.admits(&audiences)).cloned().collect();
             // The first view holds every article, and so every problem.
             let mut repeats = Vec::new();
+            let settled = assembly.run(seen, if at == 0 { &mut problems } else { &mut repeats });
             AudienceArticles {
-                articles: assembly.run(seen, if at == 0 { &mut problems } else { &mut repeats }),
+                articles: settled.into_iter().map(Approved::new).collect(),
                 audiences,
             }
         };
@@ -122,7 +123,7 @@ impl Catalog {
     }
 
     #[cfg(any(test, fuzzing))]
-    pub fn of_one(parsed: &Parsed, policy: &Policy) -> Self {
+    pub fn of_one(parsed: &ParsedFile, policy: &Policy) -> Self {
         Self::gather([("a.b", parsed)].into_iter(), Vec::new(), policy, 0)
     }
 
@@ -147,8 +148,8 @@ impl Catalog {
         &self.problems
     }
 
-    pub fn census(&self) -> Census {
-        Census::of(self.articles().len(), &self.problems)
+    pub fn summary(&self) -> LoadSummary {
+        LoadSummary::of(self.articles().len(), &self.problems)
     }
 
     pub fn count(&self, level: Level) -> usize {

@@ -6,18 +6,19 @@ use super::listing::{File, Listing, Stamp};
 use super::outage::Outage;
 use super::parser::Parser;
 use super::walk;
-use crate::catalog::{Inheritance, MAX_PARTIAL_DEPTH, Parsed, Partials, Problem, storable};
+use crate::catalog::Inheritance;
+use crate::catalog::storable;
 use crate::policy::Policy;
 use crate::sandbox::Confined;
-use crate::text;
+use content::{MAX_PARTIAL_DEPTH, ParsedFile, Partials, Problem, text};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-/// How long a file keeps its last content when the new one does not parse, or is not read yet.
-pub const GRACE: Duration = Duration::from_secs(3);
+/// How long a file keeps its last content when the new one does not parse.
+const GRACE: Duration = Duration::from_secs(3);
 /// What one worker is given, unless a single file is larger.
 const BATCH_BYTES: usize = 8 << 20;
 const BATCH_FILES: usize = 10_000;
@@ -30,7 +31,7 @@ pub struct FileCache {
     parser: Parser,
     listing: Arc<Listing>,
     /// The files that could not be listed, for what they may have said of their folders.
-    unread: Vec<(String, Parsed)>,
+    unread: Vec<(String, ParsedFile)>,
     pub(super) files: Files,
     /// Why the stored index was not used, if there is one.
     pub index_problem: Option<Problem>,
@@ -41,7 +42,7 @@ pub(super) struct CachedFile {
     /// None where the stamp cannot vouch for the content.
     stamp: Option<Stamp>,
     pub content: Content,
-    pub parsed: Parsed,
+    pub parsed: ParsedFile,
     included: Included,
     /// False as it comes from the stored index: a file that broke while no server ran gets none.
     #[serde(skip)]
@@ -115,7 +116,7 @@ impl FileCache {
         self.listing.clone()
     }
 
-    fn parsed(&self) -> impl Iterator<Item = (&str, &Parsed)> + Clone {
+    fn parsed(&self) -> impl Iterator<Item = (&str, &ParsedFile)> + Clone {
         let files = self.files.iter().map(|(name, loaded)| (&**name, &loaded.parsed));
         files.chain(self.unread.iter().map(|(name, parsed)| (&**name, parsed)))
     }
@@ -172,7 +173,7 @@ impl FileCache {
             changed |= self.read_changed(&listing)?;
         }
         let unread =
-            |name: &String| (name.clone(), Parsed::broken(name, 1, "").into_folder_rules());
+            |name: &String| (name.clone(), ParsedFile::broken(name, 1, "").into_folder_rules());
         (self.unread, self.listing) = (listing.unreadable.iter().map(unread).collect(), listing);
         Ok(changed)
     }
@@ -216,7 +217,7 @@ impl FileCache {
                     batch.push((pending, bytes));
                 }
                 Err(cause) => {
-                    changed |= self.keep(pending, Parsed::broken(&file.name, 1, &cause), true)
+                    changed |= self.keep(pending, ParsedFile::broken(&file.name, 1, &cause), true)
                 }
             }
         }
@@ -259,7 +260,7 @@ impl FileCache {
                         bytes,
                     )),
                     Err(skip) => {
-                        let parsed = Parsed::broken(&one.file.name, 1, &skip.told()?.1);
+                        let parsed = ParsedFile::broken(&one.file.name, 1, &skip.told()?.1);
                         changed |= self.keep(
                             Pending { stamp: None, content: Content::Unknown, ..one },
                             parsed,
@@ -276,7 +277,7 @@ impl FileCache {
     fn keep(
         &mut self,
         Pending { file, stamp, content, included, .. }: Pending,
-        parsed: Parsed,
+        parsed: ParsedFile,
         may_be_mid_save: bool,
     ) -> bool {
         let known = self.files.get_mut(&file.name);

@@ -3,8 +3,8 @@
 
 use super::listing::{File, Listing, Stamp};
 use super::outage::Outage;
-use crate::catalog::{MAX_PARTIAL_BYTES, Partials, Wanted};
 use crate::sandbox::Confined;
+use content::{MAX_PARTIAL_BYTES, Partials, Wanted};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 

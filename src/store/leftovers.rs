@@ -1,6 +1,6 @@
 //! Files that tools leave beside the real ones.
 
-use crate::text::pattern;
+use content::text::pattern;
 use regex::Regex;
 use std::sync::LazyLock;
 

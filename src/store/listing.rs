@@ -1,8 +1,9 @@
 //! The files of the data folder at one moment, and how one of them is read.
 
 use super::outage::Outage;
-use crate::catalog::{Level, Problem};
+use crate::diagnostics::Diagnostic;
 use crate::sandbox::Confined;
+use content::{Level, Problem};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::Metadata;
@@ -72,6 +73,16 @@ pub(super) fn folder_of(name: &str) -> &str {
 }
 
 impl Listing {
+    /// Each file with a number that stands for its stamp.
+    #[cfg(test)]
+    pub fn of<'a>(files: impl Iterator<Item = (&'a str, u64)>) -> Self {
+        let file = |(name, inode): (&str, u64)| {
+            let stamp = Stamp { inode, bytes: 1, modified: (0, 0), changed: (0, 0) };
+            File { name: name.to_owned(), is_excluded: false, stamp, target: None }
+        };
+        Self { files: files.map(file).collect(), ..Self::default() }
+    }
+
     pub fn file(&self, name: &str) -> Option<&File> {
         named(&self.files, name)
     }
@@ -102,7 +113,7 @@ impl Listing {
         let problems =
             Vec::from_iter(self.problems.iter().filter(|one| one.level != Level::Ignored));
         let all = (&self.files, &self.others, &self.unreadable, problems);
-        crate::text::sha256(postcard::to_allocvec(&all).unwrap_or_default())
+        content::text::sha256(postcard::to_allocvec(&all).unwrap_or_default())
     }
 
     /// Whether reading and indexing it all takes only a moment.
@@ -138,7 +149,10 @@ impl Skip {
         match self {
             Self::Problem(level, message) => Ok((level, message)),
             Self::Error(error) => match Outage::behind(&error) {
-                Some(outage) => Err(outage),
+                Some(outage) => {
+                    Diagnostic::ListingFailed((&error).into()).tell();
+                    Err(outage)
+                }
                 None => Ok((
                     Level::Fault,
                     format!("it cannot be read ({error}); let the server's user read it"),

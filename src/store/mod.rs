@@ -1,13 +1,13 @@
 //! Reads the data folder and its stored index from inside the sandbox, and keeps up with changes.
 
 mod catalog;
-mod census;
 mod changes;
 mod file_cache;
 mod including;
 mod index_file;
 mod leftovers;
 mod listing;
+mod load_summary;
 mod opening;
 mod outage;
 mod parser;
@@ -17,13 +17,13 @@ mod walk;
 mod watcher;
 
 pub use catalog::{AudienceArticles, Catalog};
-pub use census::{Census, Counts, Notice};
 pub use changes::Changes;
-pub use file_cache::{FileCache, GRACE};
+pub use file_cache::FileCache;
 #[cfg(any(test, fuzzing))]
 pub use index_file::fuzz_index;
 pub use index_file::{Damage, StoredView, write_index};
 pub use listing::Listing;
+pub use load_summary::{Counts, LoadSummary, Notice};
 pub use opening::{Opened, model_files};
 pub use outage::Outage;
 pub use parser::Parser;

@@ -6,12 +6,12 @@ use super::index_file::{IndexFile, OtherFormat, Snapshot, Vectors};
 use super::listing::Listing;
 use super::outage::Outage;
 use super::parser::Parser;
-use crate::catalog::{Level, Problem};
 use crate::neural::{self, Embedder};
 use crate::policy::{OnInvalid, Policy, Ranker};
 use crate::sandbox::Confined;
 use crate::search::{Meanings, SegmentCache};
 use anyhow::{Context, Result};
+use content::{Level, Problem};
 use jiff::Timestamp;
 use std::sync::Arc;
 use std::time::Duration;
@@ -59,7 +59,7 @@ impl Opened {
         let snapshot = found.map_err(|error| self.distrust_index(error)).ok()??;
         // Loading the files gives the refusal, with its causes.
         let refuses = self.policy.data.on_invalid == OnInvalid::Refuse;
-        (!refuses || snapshot.census.counts.faults == 0).then_some(snapshot)
+        (!refuses || snapshot.summary.counts.faults == 0).then_some(snapshot)
     }
 
     pub fn distrust_index(&mut self, cause: anyhow::Error) {

@@ -1,5 +1,7 @@
 //! Why a server cannot tell what may be served. It then serves nothing, and says so.
 
+use crate::diagnostics::{Cause, Diagnostic};
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Outage {
     Replaced,
@@ -19,6 +21,12 @@ impl Outage {
             .then_some(Self::Exhausted)
     }
 
+    /// Tells the operator the cause, of which a client learns nothing.
+    pub fn of_indexing(error: &anyhow::Error) -> Self {
+        Diagnostic::IndexingFailed(Cause::of(error)).tell();
+        Self::Failed
+    }
+
     /// With the remedy.
     pub fn cause(self) -> &'static str {
         match self {
@@ -31,7 +39,9 @@ impl Outage {
                 "the data folder cannot be read, for lack of file descriptors or memory; raise the \
                  server's limit, or lower http.max_connections"
             }
-            Self::WorkerGone => "the worker that parses files has ended; restart the server",
+            Self::WorkerGone => {
+                "the worker that parses files has ended; see why in the server's diagnostics, and restart the server"
+            }
             Self::Overdue => {
                 "reloading the data folder is overdue; check its disk, and restart the server if that lasts"
             }
@@ -40,7 +50,9 @@ impl Outage {
                  try again shortly, and run `supportkb index`"
             }
             Self::Changing => "a file has changed, and is not read yet; try again shortly",
-            Self::Failed => "reloading the data folder failed; restart the server",
+            Self::Failed => {
+                "reloading the data folder failed; see why in the server's diagnostics, and restart the server"
+            }
         }
     }
 }

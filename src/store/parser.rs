@@ -1,10 +1,11 @@
 //! Parsing, which only ever happens in the confined worker.
 
 use super::outage::Outage;
-use crate::catalog::{self, Draft, Format, Parsed, Partials};
+use crate::diagnostics::Diagnostic;
 use crate::policy::Policy;
-use crate::sandbox::{Failure, Task, Worker};
+use crate::sandbox::{Ending, Task, Worker};
 use anyhow::{Context, Result};
+use content::{Format, ParsedArticle, ParsedFile, Partials};
 use parking_lot::Mutex;
 use std::io::Write;
 use std::sync::Arc;
@@ -21,14 +22,15 @@ impl Parser {
         let settings = policy.data.settings();
         let work = |task: &Task, output: &mut dyn Write| {
             let format = Format::of(&task.name).context("no format")?;
-            let parsed = catalog::parse(
+            #[allow(clippy::disallowed_methods, reason = "this closure runs in the worker")]
+            let parsed = readers::parse(
                 format,
                 &task.name,
                 &task.bytes,
                 &settings,
                 &postcard::from_bytes(&task.attached)?,
             );
-            postcard::to_io(&(&parsed, &parsed.drafts), output)?;
+            postcard::to_io(&(&parsed, &parsed.articles), output)?;
             Ok(())
         };
         Ok(Self(Arc::new(Mutex::new(Worker::start(policy.sandbox.mode, &work)?))))
@@ -38,7 +40,7 @@ impl Parser {
     pub(super) fn parse(
         &self,
         files: Vec<(String, Vec<u8>, &Partials)>,
-    ) -> Result<Vec<Result<Parsed, Parsed>>, Outage> {
+    ) -> Result<Vec<Result<ParsedFile, ParsedFile>>, Outage> {
         let names: Vec<String> = files.iter().map(|(name, ..)| name.clone()).collect();
         let task = |(name, bytes, partials): (String, Vec<u8>, &Partials)| {
             let is_compressed =
@@ -52,15 +54,16 @@ impl Parser {
             }
         };
         let mut all = Vec::with_capacity(names.len());
-        let take = |result: Result<Vec<u8>, Failure>| {
+        let take = |result: Result<Vec<u8>, Ending>| {
             let name = &names[all.len()];
-            all.push(result.and_then(|bytes| decoded(name, &bytes).ok_or(Failure::Died)).map_err(
+            all.push(result.and_then(|bytes| decoded(name, &bytes).ok_or(Ending::Failed)).map_err(
                 |failure| {
+                    Diagnostic::ParserEnded(failure).tell();
                     let cause = match failure {
-                        Failure::TooSlow => "parsing it took too long",
-                        Failure::Died => "parsing it took too much memory, or failed",
+                        Ending::TooSlow => "parsing it took too long",
+                        _ => "parsing it took too much memory, or failed",
                     };
-                    Parsed::broken(
+                    ParsedFile::broken(
                         name,
                         1,
                         &format!("{cause}; simplify it, split it, or save it in another format"),
@@ -68,16 +71,17 @@ impl Parser {
                 },
             ));
         };
-        self.0
-            .lock()
-            .run(files.into_iter().map(task).collect(), take)
-            .map_err(|_| Outage::WorkerGone)?;
+        self.0.lock().run(files.into_iter().map(task).collect(), take).map_err(|error| {
+            Diagnostic::SupervisorEnded((&error).into()).tell();
+            Outage::WorkerGone
+        })?;
         Ok(all)
     }
 }
 
-fn decoded(name: &str, bytes: &[u8]) -> Option<Parsed> {
-    let (mut parsed, drafts): (Parsed, Vec<Draft>) = postcard::from_bytes(bytes).ok()?;
-    parsed.drafts = drafts;
+fn decoded(name: &str, bytes: &[u8]) -> Option<ParsedFile> {
+    let (mut parsed, drafts): (ParsedFile, Vec<ParsedArticle>) =
+        postcard::from_bytes(bytes).ok()?;
+    parsed.articles = drafts;
     parsed.is_of(name).then_some(parsed)
 }

@@ -6,9 +6,10 @@ use super::file_cache::{CachedFile, FileCache, Files};
 use super::index_file::{IndexFile, Snapshot};
 use super::opening::{index_problem, load_model, problem};
 use super::readership::Readership;
-use crate::catalog::{Approved, Draft, Level, Problem};
+use crate::catalog::Approved;
 use crate::neural;
 use anyhow::Result;
+use content::{Level, ParsedArticle, Problem};
 use rustc_hash::FxHashSet;
 
 /// `catalog` is that of `file_cache`. Damage fails a check, though it only slows a server.
@@ -58,7 +59,7 @@ fn compare(
 fn agrees(snapshot: Snapshot, catalog: &Catalog) -> Result<bool> {
     for (stored, visible) in snapshot.views.into_iter().zip(catalog.by_audience()) {
         let (audiences, searcher) = stored.into_audiences_and_searcher();
-        let content = |article: &Approved| article.to_draft(&audiences).content();
+        let content = |article: &Approved| article.to_parsed(&audiences).content();
         for article in searcher.articles.iter() {
             let article = article?;
             if visible.articles().get(article.place).map(content) != Some(content(&article)) {
@@ -75,7 +76,7 @@ fn agrees(snapshot: Snapshot, catalog: &Catalog) -> Result<bool> {
 /// Whether a server would take an article from `stored` that its file does not give.
 fn adds_articles(stored: &Files, own: &Files) -> bool {
     let articles = |file: &CachedFile| {
-        file.parsed.drafts.iter().filter_map(Draft::content).collect::<FxHashSet<_>>()
+        file.parsed.articles.iter().filter_map(ParsedArticle::content).collect::<FxHashSet<_>>()
     };
     let mut pairs = own.iter().filter_map(|(name, own)| Some((own, stored.get(name)?)));
     pairs.any(|(own, kept)| kept.vouches_for(own) && !articles(kept).is_subset(&articles(own)))

@@ -3,11 +3,11 @@
 use super::listing::{File, Listing, Skip, Stamp, fault, folder_of, ignored};
 use super::outage::Outage;
 use super::{INDEX_FILE, leftovers};
-use crate::catalog::{
-    Format, Level, MAX_ARTICLES, Problem, is_named_as_a_partial, speaks_for_others,
-};
+use crate::diagnostics::Diagnostic;
 use crate::policy::Policy;
 use crate::sandbox::Confined;
+use content::paths::{is_named_as_a_partial, speaks_for_others};
+use content::{Format, Level, MAX_ARTICLES, Problem};
 use rustix::fs::{Access, AtFlags, CWD, accessat};
 use std::collections::BTreeSet;
 use std::fs::DirEntry;
@@ -32,6 +32,7 @@ pub fn list(confined: &Confined, policy: &Policy) -> Result<Listing, Outage> {
     match walk.folder(root, "", false) {
         Ok(()) => {}
         Err(Skip::Error(error)) => {
+            Diagnostic::ListingFailed((&error).into()).tell();
             return Err(Outage::behind(&error).unwrap_or(Outage::Unreadable));
         }
         Err(Skip::Problem(level, message)) => {

@@ -4,8 +4,9 @@
 use super::listing::Listing;
 use super::outage::Outage;
 use super::walk;
+use crate::diagnostics::Diagnostic;
 use crate::policy::Policy;
-use crate::sandbox::{Confined, Notifier};
+use crate::sandbox::{Confined, Notifier, Unwatched};
 use anyhow::Result;
 use std::os::unix::fs::MetadataExt;
 use std::sync::Arc;
@@ -41,11 +42,18 @@ impl Watcher {
         let is_notified = Arc::new(AtomicBool::new(true));
         let works = is_notified.clone();
         confined.spawn("notices", move || {
-            while notifier.wait_for_a_change() {
-                wake();
-            }
+            let cause = loop {
+                match notifier.wait_for_a_change() {
+                    Ok(()) => wake(),
+                    Err(cause) => break cause,
+                }
+            };
             works.store(false, Ordering::Relaxed);
+            Diagnostic::Polling(cause).tell();
         })?;
+        if last.has_hard_links {
+            Diagnostic::Polling(Unwatched::HardLinks).tell();
+        }
         let looked = (Instant::now(), Duration::ZERO);
         Ok(Self { policy, confined: confined.clone(), last, is_notified, looked })
     }
@@ -90,6 +98,9 @@ impl Watcher {
         let mut listing = self.list()?;
         let took = start.elapsed();
         while listing != *self.last {
+            if listing.has_hard_links && !self.last.has_hard_links {
+                Diagnostic::Polling(Unwatched::HardLinks).tell();
+            }
             self.last = Arc::new(listing);
             if start.elapsed() >= RESTLESS {
                 break;

@@ -1,24 +1,16 @@
 //! Which policy a program reads: `--policy`, else `SUPPORTKB_POLICY`, else `./policy.toml`.
 
-use crate::text::terminal;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub const VARIABLE: &str = "SUPPORTKB_POLICY";
-pub const USUAL: &str = "./policy.toml";
+/// With this, a package offers the policy that it ships, for when there is no other.
+const FALLBACK_VARIABLE: &str = "SUPPORTKB_FALLBACK_POLICY";
 
-pub fn is_from_environment(policy: &Path) -> bool {
-    std::env::var_os(VARIABLE).is_some_and(|named| named == policy)
-}
-
-/// The Nix package sets the variable, which its user may not know.
-pub fn warn_if_passed_over(policy: &Path) {
-    let usual = Path::new(USUAL).canonicalize();
-    if is_from_environment(policy)
-        && usual.is_ok_and(|usual| Some(usual) != policy.canonicalize().ok())
-    {
-        terminal::note(&format!(
-            "warning: {USUAL} is not read, since {VARIABLE} names {}; add --policy {USUAL} to read it",
-            policy.display()
-        ));
-    }
+/// A `./policy.toml` that cannot be read is still the user's, and must not give way to the samples.
+pub fn usual() -> PathBuf {
+    let own = Path::new("./policy.toml");
+    let is_missing =
+        own.symlink_metadata().is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound);
+    let fallback = std::env::var_os(FALLBACK_VARIABLE).filter(|_| is_missing);
+    fallback.map_or(own.to_owned(), PathBuf::from)
 }

@@ -40,7 +40,7 @@ fn is_among(path: &str, patterns: &str) -> bool {
 }
 
 /// Each way in which `new` would surprise a program that knew `old`.
-fn breaks(path: &str, old: &Value, new: &Value) -> Vec<String> {
+pub fn breaks(path: &str, old: &Value, new: &Value) -> Vec<String> {
     let inside = |key: &dyn std::fmt::Display, old, new| breaks(&format!("{path}/{key}"), old, new);
     let kept = match (old, new) {
         _ if is_among(path, ONLY_PRESENT) => true,
@@ -93,11 +93,11 @@ fn breaks(path: &str, old: &Value, new: &Value) -> Vec<String> {
     if kept { Vec::new() } else { vec![format!("{path} was {old}, and is {new}")] }
 }
 
-fn as_json(text: &str) -> Value {
+pub fn as_json(text: &str) -> Value {
     serde_json::from_str(text).unwrap_or_default()
 }
 
-fn text(value: &Value) -> &str {
+pub fn text(value: &Value) -> &str {
     value.as_str().unwrap()
 }
 
@@ -130,19 +130,8 @@ fn replay(steps: &[Value], mut make: impl FnMut(&Value) -> Value) {
 }
 
 fn site() -> Site {
-    fn copy(from: &Path, to: &Path) {
-        fs::create_dir_all(to).unwrap();
-        for entry in from.read_dir().unwrap().map(Result::unwrap) {
-            let (from, to) = (entry.path(), to.join(entry.file_name()));
-            if from.is_dir() {
-                copy(&from, &to)
-            } else {
-                fs::copy(from, to).unwrap();
-            }
-        }
-    }
     let site = Site::empty();
-    copy(&Path::new(FIXTURES).join("site"), &site.path(""));
+    copy_folder(&Path::new(FIXTURES).join("site"), &site.path(""));
     site.write("old.log", fixture("calls.log"));
     site
 }

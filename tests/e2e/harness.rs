@@ -206,6 +206,16 @@ pub fn proc_status(task: &Path, field: &str) -> String {
     value.and_then(|value| value.split_whitespace().next()).unwrap_or_default().to_owned()
 }
 
+/// The processes under one, each child before its own.
+pub fn descendants(parent: u32) -> Vec<u32> {
+    let tasks = fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten();
+    let lists =
+        tasks.map(|task| fs::read_to_string(task.path().join("children")).unwrap_or_default());
+    let children = String::from_iter(lists);
+    let children = children.split_whitespace().map(|id| id.parse().unwrap());
+    children.flat_map(|child| [child].into_iter().chain(descendants(child))).collect()
+}
+
 /// Waits for what must happen. The long limit only keeps a failure from hanging.
 #[track_caller]
 pub fn eventually(mut happened: impl FnMut() -> bool) {
@@ -238,3 +248,15 @@ macro_rules! on_both_transports {
     };
 }
 pub(crate) use on_both_transports;
+
+pub fn copy_folder(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in from.read_dir().unwrap().map(Result::unwrap) {
+        let (from, to) = (entry.path(), to.join(entry.file_name()));
+        if from.is_dir() {
+            copy_folder(&from, &to)
+        } else {
+            fs::copy(from, to).unwrap();
+        }
+    }
+}

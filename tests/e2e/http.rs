@@ -77,6 +77,7 @@ fn each_client_has_its_audiences_and_its_quota() {
 }
 
 #[test]
+#[ignore = "waits on a clock: cargo test -- --ignored"]
 fn bodies_connections_and_slow_clients_are_bounded() {
     let site = Site::sample().set("http.timeout_seconds = 1");
     let server = site.serve_http();

@@ -48,17 +48,51 @@ fn a_host_on_windows_starts_the_server_through_wsl() {
 }
 
 #[test]
-fn check_and_the_agent_say_which_policy_they_read() {
-    let (named, here) = (Site::sample(), Site::sample());
-    for (program, argument) in [(CTL, "check"), (AGENT, LOGIN)] {
-        let said = |folder: &Site| {
-            let ran = Ran::from(
-                named.command(program).arg(argument).current_dir(folder.path("")).output().unwrap(),
-            );
-            ran.stdout + &ran.stderr
+fn a_packages_policy_comes_after_the_flag_the_variable_and_the_folders_own() {
+    let [flagged, named, here, shipped] = [(); 4].map(|()| Site::sample());
+    let policy = |site: &Site| site.path("policy.toml");
+    for (program, arguments) in
+        [(CTL, &["check"][..]), (AGENT, &["--verbose", LOGIN]), (SERVER, &[])]
+    {
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(here.path(""));
+        command.env_remove("SUPPORTKB_POLICY").env("SUPPORTKB_FALLBACK_POLICY", policy(&shipped));
+        let reads = |command: &mut Command, site: &Site| {
+            let good = site.read("policy.toml");
+            assert!(command.output().unwrap().status.success());
+            site.write("policy.toml", "marker");
+            assert_has(&Ran::from(command.output().unwrap()).error(), &["line 1: marker"]);
+            site.write("policy.toml", good);
         };
-        let line = format!("Policy: {}", named.path("policy.toml").display());
-        assert_has(&said(&here), &[&line, "./policy.toml is not read"]);
-        assert!(!said(&named).contains("is not read"));
+        reads(&mut command, &here);
+        reads(command.current_dir(here.path("data")), &shipped);
+        reads(command.current_dir(here.path("")).env("SUPPORTKB_POLICY", policy(&named)), &named);
+        reads(command.arg("--policy").arg(policy(&flagged)), &flagged);
     }
+}
+
+#[test]
+fn a_broken_link_to_a_policy_does_not_give_way_to_the_samples() {
+    let site = Site::sample();
+    std::os::unix::fs::symlink("gone.toml", site.path("data/policy.toml")).unwrap();
+    let mut check = Command::new(CTL);
+    check.arg("check").current_dir(site.path("data")).env_remove("SUPPORTKB_POLICY");
+    let ran = check.env("SUPPORTKB_FALLBACK_POLICY", site.path("policy.toml")).output().unwrap();
+    assert_has(&Ran::from(ran).error(), &["cannot read the policy ./policy.toml"]);
+}
+
+#[test]
+fn the_changelogs_open_with_this_version() {
+    let version = env!("CARGO_PKG_VERSION");
+    let first = include_str!("../../CHANGELOG.md").lines().find(|line| line.starts_with("## "));
+    assert_eq!(first, Some(&*format!("## {version}")));
+    let debian = include_str!("../../deploy/debian/changelog");
+    assert!(debian.starts_with(&format!("supportkb ({version}-1) ")));
+}
+
+#[test]
+fn only_the_agents_executable_can_serve_without_a_log_and_never_on_a_port() {
+    let (site, mode) = (Site::sample(), "--be-the-measured-server");
+    assert_has(&site.run(SERVER, &[mode]).error(), &["unexpected argument"]);
+    assert_has(&site.run(AGENT, &[mode, "--http", "127.0.0.1:0"]).error(), &["does not listen"]);
 }

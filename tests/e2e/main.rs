@@ -37,6 +37,7 @@ mod report;
 mod resources;
 mod revisions;
 mod sandbox;
+mod second_release;
 mod semantic;
 mod session;
 mod sheets;

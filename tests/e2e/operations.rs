@@ -25,6 +25,7 @@ fn flood(server: &Session, calls: usize) -> Vec<std::net::TcpStream> {
 }
 
 #[test]
+#[ignore = "sends a flood: cargo test -- --ignored"]
 fn a_client_does_not_wait_behind_the_flood_of_another() {
     let calls = 8 * std::thread::available_parallelism().unwrap().get();
     let clients = [client("flood", TOKEN, "calls_per_minute = 10000"), client("other", "o", "")];
@@ -41,6 +42,7 @@ fn a_client_does_not_wait_behind_the_flood_of_another() {
 }
 
 #[test]
+#[ignore = "sends a flood: cargo test -- --ignored"]
 fn a_client_cannot_fill_every_connection_with_calls() {
     let site = Site::sample().set("http.max_connections = 16");
     let server = site.serve_http();

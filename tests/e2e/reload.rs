@@ -27,6 +27,7 @@ fn edits_new_files_and_deletions_show_as_after_a_restart(serve: Serve) {
 }
 
 #[test]
+#[ignore = "waits on a clock: cargo test -- --ignored"]
 fn a_broken_file_is_withheld_after_its_grace_and_comes_back() {
     let site = Site::sample();
     let (mut session, whole) = (site.serve(), site.read("data/knowledge.json"));

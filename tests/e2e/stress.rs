@@ -119,6 +119,11 @@ fn a_killed_agent_leaves_no_server() {
     let site = Site::sample();
     let mut chat = Session::start(site.command(AGENT).args(["--chat", "--format", "json"]));
     eventually(|| site.path("logs/calls.log").exists() && !site.events("catalog").is_empty());
+    let started = descendants(chat.child.id());
+    assert!(started.len() >= 3, "no server, supervisor and opener among {started:?}");
     chat.child.kill().unwrap();
-    eventually(|| !site.events("stop").is_empty());
+    // An orphan that has ended stays listed until someone reaps it.
+    let has_ended = |id| matches!(&*proc_status(format!("/proc/{id}").as_ref(), "State"), "" | "Z");
+    eventually(|| started.iter().all(has_ended));
+    assert_eq!(site.events("stop").len(), 1);
 }

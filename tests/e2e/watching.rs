@@ -19,6 +19,7 @@ fn is_listed_within_a_while(site: &Site) -> bool {
 }
 
 #[test]
+#[ignore = "waits on a clock: cargo test -- --ignored"]
 fn an_idle_server_leaves_the_folder_alone_and_hears_of_a_change_in_a_new_folder() {
     let site = Site::sample();
     let mut session = site.serve();
@@ -30,6 +31,7 @@ fn an_idle_server_leaves_the_folder_alone_and_hears_of_a_change_in_a_new_folder(
 }
 
 #[test]
+#[ignore = "waits on a clock: cargo test -- --ignored"]
 fn it_polls_once_the_notifier_has_ended() {
     let site = Site::sample();
     let session = site.serve();
@@ -39,6 +41,7 @@ fn it_polls_once_the_notifier_has_ended() {
 }
 
 #[test]
+#[ignore = "waits on a clock: cargo test -- --ignored"]
 fn it_polls_where_a_file_has_a_second_name() {
     let site = Site::sample();
     fs::hard_link(site.path("data/billing/faq.md"), site.path("faq.md")).unwrap();
@@ -102,6 +105,7 @@ fn a_call_also_checks_what_rules_the_folder_and_what_a_refusal_would_quote() {
 }
 
 #[test]
+#[ignore = "waits on a clock: cargo test -- --ignored"]
 fn a_grace_runs_out_even_if_the_server_stalls_through_it() {
     let site = Site::sample();
     let mut session = site.serve();

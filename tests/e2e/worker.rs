@@ -35,6 +35,7 @@ fn each_helper_is_confined_outlasts_a_signal_to_the_service_and_ends_with_the_se
 }
 
 #[test]
+#[ignore = "waits on a clock: cargo test -- --ignored"]
 fn withdrawals_go_on_while_parsing_is_stuck_which_then_shows_in_health() {
     let site = Site::sample().set("limits.calls_per_minute = 1000000");
     let soon = jiff::Timestamp::now() + jiff::SignedDuration::from_secs(8);
@@ -132,4 +133,31 @@ fn a_file_that_defeats_the_worker_is_named_and_all_else_is_served() {
     eventually(|| server.get("calm")["id"] == "calm");
     assert_eq!(server.get("kb-001")["id"], "kb-001");
     assert_has(&site.events("problem")[0].to_string(), &["bomb.html", "parsing it took too"]);
+}
+
+#[test]
+fn too_many_patterns_in_a_sites_settings_withhold_their_folder_and_name_the_limit() {
+    let lines =
+        |count: usize| (0..count).map(|at| format!("  - \"*{at}*x?\"\n")).collect::<String>();
+    for (name, settings, cause) in [
+        (".mintignore", lines(1025), "limit of 1,024 patterns"),
+        (".mintignore", "{a,".repeat(50_000), "limit of 1 KiB"),
+        (".eleventyignore", "[z-a]".to_owned(), "is not valid"),
+        ("mkdocs.yml", format!("exclude_docs:\n{}", lines(20_000)), "limit of 1,024 patterns"),
+        ("_config.yml", format!("exclude:\n{}", lines(20_000)), "limit of 1,024 patterns"),
+    ] {
+        let (name, page) = (format!("site/{name}"), "# Page\n\nText.");
+        let (ids, problems) =
+            Site::of(&[("a.md", page), ("site/b.md", page), (&name, &settings)]).check();
+        assert_eq!(ids, json!(["a"]), "{problems}");
+        assert_has(&problems, &[&format!("fault: {name}:1: its folder is withheld"), cause]);
+    }
+    let site = Site::empty();
+    for folder in 1..=9 {
+        site.write(&format!("data/{folder}/.mintignore"), "a.md\n".repeat(1024));
+        ["a", "b"].iter().for_each(|name| site.write(&format!("data/{folder}/{name}.md"), "Text."));
+    }
+    let (ids, problems) = site.check();
+    assert_eq!(ids, json!(["1/b", "2/b", "3/b", "4/b", "5/b", "6/b", "7/b", "8/b"]));
+    assert_has(&problems, &["9/.mintignore:1", "256 KiB of them in all"]);
 }

@@ -1,7 +1,8 @@
 use super::{MAX_CATALOG_WORDS, Redactor, Vocabulary, catalog_words, keywords};
-use crate::catalog::{Format, parse};
 use crate::policy::Policy;
 use crate::store::Catalog;
+use content::Format;
+use readers::parse;
 use serde_json::{Value, json};
 use std::path::Path;
 

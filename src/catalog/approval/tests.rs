@@ -1,6 +1,7 @@
-use super::{Approved, Inherited, Rules, Veto, as_known_to, decide};
-use crate::catalog::marking::Marking::{self, Faulty, From, Unapproved, Unclear, Until};
-use crate::catalog::{Draft, Format, Level, Settings, parse};
+use super::Approved;
+use super::decision::{Admitted, Inherited, Rules, Veto, as_known_to, decide};
+use content::Marking::{self, Faulty, From, Unapproved, Unclear, Until};
+use content::{Format, Level, ParsedArticle, Settings};
 use std::sync::Arc;
 
 const NOW: i64 = 60;
@@ -13,14 +14,16 @@ fn audience(list: &str) -> Marking {
     Marking::Audience(names(list))
 }
 
-fn draft(markings: &[Marking]) -> Draft {
-    let settings = Settings::new(encoding_rs::UTF_8, &[], &Default::default(), None);
+#[allow(clippy::disallowed_methods, reason = "no server runs this")]
+fn draft(markings: &[Marking]) -> ParsedArticle {
+    let settings = Settings::new(content::text::UTF_8, &[], &Default::default(), None);
     let row = br#"{"id": "a", "title": "Title", "body": "Text."}"#;
-    let mut parsed = parse(Format::JsonLines, "a.jsonl", row, &settings, &Default::default());
-    Draft { markings: markings.to_vec(), ..parsed.drafts.remove(0) }
+    let mut parsed =
+        readers::parse(Format::JsonLines, "a.jsonl", row, &settings, &Default::default());
+    ParsedArticle { markings: markings.to_vec(), ..parsed.articles.remove(0) }
 }
 
-fn judge(draft: &Draft, inherited: &[Inherited], reader: &str) -> Result<Approved, Veto> {
+fn judge(draft: &ParsedArticle, inherited: &[Inherited], reader: &str) -> Result<Admitted, Veto> {
     decide(
         draft,
         inherited,
@@ -28,11 +31,11 @@ fn judge(draft: &Draft, inherited: &[Inherited], reader: &str) -> Result<Approve
     )
 }
 
-fn approved(markings: &[Marking], reader: &str) -> Approved {
+fn approved(markings: &[Marking], reader: &str) -> Admitted {
     judge(&draft(markings), &[], reader).unwrap_or_else(|veto| panic!("{}", veto.reason))
 }
 
-fn told(decision: Result<Approved, Veto>) -> String {
+fn told(decision: Result<Admitted, Veto>) -> String {
     let Err(Veto { level, reason, lifts }) = decision else { return "served".to_owned() };
     let level = match level {
         Level::Withheld => "withheld",
@@ -96,7 +99,7 @@ fn an_inherited_veto_names_its_file() {
 
 #[test]
 fn a_draft_without_an_article_is_a_fault() {
-    let empty = Draft { article: None, ..draft(&[]) };
+    let empty = ParsedArticle { article: None, ..draft(&[]) };
     assert_eq!(told(judge(&empty, &[], "public")), "fault: it has no text");
 }
 
@@ -151,12 +154,11 @@ fn a_reader_learns_no_name_of_another_audience() {
 #[test]
 fn only_an_edited_article_is_copied_and_gets_a_new_digest() {
     let draft = draft(&[]);
-    let parsed = draft.article.as_ref().unwrap();
+    let parsed: &Arc<_> = draft.article.as_ref().unwrap();
     let mut article = judge(&draft, &[], "public").ok().unwrap();
-    article.reseal();
-    assert!(Arc::ptr_eq(&article.article, parsed));
+    assert!(std::ptr::eq(&*Approved::new(article.clone()), &**parsed));
     article.edit().body = "Other.".to_owned();
-    article.reseal();
+    let article = Approved::new(article);
     assert_eq!([&parsed.body, &article.body], ["Text.", "Other."]);
     assert!(article.digest != parsed.digest);
 }

@@ -28,9 +28,9 @@ use crate::neural::Embedder;
 use crate::policy::Policy;
 use crate::sandbox::{Confined, Use};
 use crate::search::{Segment, SegmentCache};
-use crate::text;
 use anyhow::{Context, Result, bail, ensure};
 use container::{Reader, Writer};
+use content::text;
 use records::Records;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -86,9 +86,9 @@ pub fn write_index(
     let embedder = segment_cache.meanings.as_ref().map(|meanings| &meanings.embedder);
     output.part(FINGERPRINTS, &serde_json::to_vec(&Fingerprints::of(policy, embedder))?)?;
     segments::write(&mut output, &segment_cache.segments)?;
-    let articles = files.values().flat_map(|file| &file.parsed.drafts);
+    let articles = files.values().flat_map(|file| &file.parsed.articles);
     records::write(&mut output, ARTICLES, articles.map(Ok))?;
-    let counted = files.iter().map(|(name, file)| Ok((name, file, file.parsed.drafts.len())));
+    let counted = files.iter().map(|(name, file)| Ok((name, file, file.parsed.articles.len())));
     records::write(&mut output, FILES, counted)?;
     if let Some(meanings) = &segment_cache.meanings {
         vectors::write(&mut output, meanings.vectors.iter())?;
@@ -96,9 +96,9 @@ pub fn write_index(
     // A file that is left out for its drafts may still have an article that is served.
     let served = catalog.articles().iter().flat_map(|article| article.sources());
     let sources: BTreeSet<&str> = served.chain(files.keys().map(|name| &**name)).collect();
-    let census = catalog.census().to_stored(&listing, |file| sources.contains(file));
+    let summary = catalog.summary().to_stored(&listing, |file| sources.contains(file));
     let moment = (policy, &*listing, now.as_second());
-    snapshot::write(&mut output, (catalog, census), segment_cache, moment)?;
+    snapshot::write(&mut output, (catalog, summary), segment_cache, moment)?;
     output.finish()?;
     Ok(Readership::of(file_cache.confined.data(), sources.into_iter()))
 }
@@ -189,7 +189,7 @@ fn load_files(index: &Reader) -> Result<Files> {
     Records::open(index, FILES)?.for_each(
         |(name, mut file, count): (String, CachedFile, usize)| {
             ensure!(count <= articles.len(), DAMAGE);
-            file.parsed.drafts = articles.by_ref().take(count).collect();
+            file.parsed.articles = articles.by_ref().take(count).collect();
             files.push((name, file));
             Ok(())
         },

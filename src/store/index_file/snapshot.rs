@@ -5,15 +5,18 @@ use super::container::{Reader, Writer};
 use super::damage::Damage;
 use super::records::{self, Records};
 use super::segments;
-use crate::catalog::{Draft, Rules, decide};
+use crate::catalog::Approved;
+use crate::catalog::{Rules, decide};
 use crate::neural::Embedder;
 use crate::policy::Policy;
-use crate::search::{Entry, Indexed, Inverted, Lexicon, Neighbours, Searcher, SegmentCache, Table};
+use crate::search::{
+    Indexed, Inverted, Lexicon, Neighbours, Searcher, SegmentCache, SegmentEntry, Table,
+};
 use crate::store::catalog::Catalog;
-use crate::store::census::{Census, StoredCensus};
 use crate::store::listing::Listing;
-use crate::text;
+use crate::store::load_summary::{LoadSummary, StoredSummary};
 use anyhow::{Context, Result, anyhow};
+use content::{ParsedArticle, text};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use std::io::Write;
@@ -32,16 +35,16 @@ struct Conditions {
     /// It holds from its build until an article appears or expires, in seconds since 1970.
     built: i64,
     next_change: Option<i64>,
-    census: StoredCensus,
+    summary: StoredSummary,
 }
 
 /// An article, the number of its segment, and its entry there.
-type Record = (Draft, usize, Arc<Entry>);
+type Record = (ParsedArticle, usize, Arc<SegmentEntry>);
 
 pub struct Snapshot {
     /// One for each of the policy's views, in order.
     pub views: Vec<StoredView>,
-    pub census: Census,
+    pub summary: LoadSummary,
     pub next_change: Option<i64>,
     pub damage: Damage,
 }
@@ -57,12 +60,12 @@ impl StoredView {
 
 pub fn write(
     output: &mut Writer<impl Write>,
-    (catalog, census): (&Catalog, StoredCensus),
+    (catalog, summary): (&Catalog, StoredSummary),
     segment_cache: &SegmentCache,
     (policy, listing, now): (&Policy, &Listing, i64),
 ) -> Result<()> {
     let record = |article: &Indexed| -> Record {
-        (article.to_draft(&policy.data.audiences), article.segment, article.entry.clone())
+        (article.to_parsed(&policy.data.audiences), article.segment, article.entry.clone())
     };
     // An article that is the same in several views is stored once.
     let (mut articles, mut vectors, mut known) = (Vec::new(), Vec::new(), FxHashMap::default());
@@ -95,7 +98,7 @@ pub fn write(
         views: policy.views().to_vec(),
         built: now,
         next_change: catalog.next_change,
-        census,
+        summary,
     };
     output.encode(CONDITIONS, &conditions)
 }
@@ -107,7 +110,7 @@ pub fn open(
     (policy, listing, now): (&Policy, &Listing, i64),
 ) -> Result<Option<Snapshot>> {
     let conditions = index.part(CONDITIONS)?;
-    let Conditions { listing: digest, views, built, next_change, census } = conditions.decode()?;
+    let Conditions { listing: digest, views, built, next_change, summary } = conditions.decode()?;
     let is_timely = built <= now && next_change.is_none_or(|end| now < end);
     if !is_timely || views != policy.views() || digest != listing.digest() {
         return Ok(None);
@@ -129,7 +132,7 @@ pub fn open(
     };
     Ok(Some(Snapshot {
         views: views.into_iter().enumerate().map(stored).collect::<Result<_>>()?,
-        census: census.restore(listing).with_context(|| conditions.damage())?,
+        summary: summary.restore(listing).with_context(|| conditions.damage())?,
         next_change,
         damage,
     }))
@@ -169,6 +172,7 @@ impl Shared<'_> {
             // An article is approved in one way only, wherever it is read from.
             let rules = Rules { audiences: &audiences, require_approval: false, now };
             let approved = decide(&draft, &[], &rules)
+                .map(Approved::new)
                 .map_err(|_| anyhow!("it holds an article that is not approved"))?;
             Ok(Indexed { place, approved, segment, entry })
         };

@@ -1,0 +1,195 @@
+//! An article's content. Whether it may be served is for `approval` to say.
+
+use crate::addresses::web_address;
+use crate::text::text_of;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sha2::{Digest as _, Sha256};
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+pub const MAX_ID_BYTES: usize = 256;
+
+/// An id that came from the catalogue. Only these, and never a client's, reach the log.
+#[derive(Clone, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
+pub struct ArticleId(pub String);
+
+impl ArticleId {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+/// The SHA-256 of an article's content, wherever its file is.
+#[derive(Clone, Copy, Default, Deserialize, Eq, Hash, PartialEq, Serialize)]
+pub struct Digest([u8; 32]);
+
+impl std::fmt::Display for Digest {
+    fn fmt(&self, output: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(output, "sha256:{}", hex::encode(self.0))
+    }
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Section {
+    /// Its anchor on the page, unique in the article and never empty.
+    pub id: String,
+    pub heading: String,
+    pub level: u8,
+    /// Where its heading stands in the body.
+    pub span: Range<usize>,
+}
+
+/// A link's destination, and where it is written.
+#[derive(Clone, Deserialize, PartialEq, Serialize)]
+pub struct Link {
+    pub span: Range<usize>,
+    pub address: String,
+}
+
+/// What ties an article to others and to its site, as its file states it.
+#[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
+pub struct Ties {
+    /// It is no row of a sheet or of a list, so its file's path is its own.
+    pub is_whole_file: bool,
+    pub slug: Option<String>,
+    /// Their spans are in the body as it was parsed.
+    pub relative_links: Vec<Link>,
+    pub translation_key: Option<String>,
+    /// The other files that it has text from.
+    pub partials: Vec<String>,
+    /// Where each page of a PDF starts in the body.
+    pub page_starts: Vec<usize>,
+    /// Its translations came inside it.
+    pub holds_translations: bool,
+    /// What the other records of its export may call it.
+    pub record_names: Vec<String>,
+    /// The name of the record that it translates.
+    pub original: Option<String>,
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Article {
+    pub id: ArticleId,
+    pub title: String,
+    pub summary: String,
+    pub body: String,
+    /// In the body's order. The text above the first is the lead, which has no entry here.
+    pub sections: Vec<Section>,
+    pub tags: Vec<String>,
+    /// Example phrasings.
+    pub questions: Vec<String>,
+    pub url: Option<String>,
+    pub language: Option<String>,
+    /// What an article shares with its translations and with no other, where that is not its id.
+    pub family: Option<String>,
+    /// Most rows have none, and there may be millions.
+    pub ties: Option<Box<Ties>>,
+    /// The fields that `data.extra_fields` names, each with its value as JSON.
+    pub extra: Vec<(String, String)>,
+    /// It has no body of its own, so its extra fields are written out as one.
+    pub body_is_extra: bool,
+    /// The file, relative to the data folder, and the line in it.
+    pub source: String,
+    pub line: usize,
+    /// The line of the file at which the body stands word for word, if it does.
+    pub body_line: Option<usize>,
+    pub digest: Digest,
+}
+
+impl Article {
+    pub fn seal(&mut self) {
+        let Self { id, title, summary, body, tags, questions, url, language, extra, .. } = &*self;
+        let fields =
+            serde_json::to_vec(&(id, title, summary, tags, questions, url, language, extra));
+        let hash = Sha256::new_with_prefix(fields.unwrap_or_default()).chain_update(body);
+        self.digest = Digest(hash.finalize().into());
+    }
+
+    pub fn ties(&self) -> &Ties {
+        static NONE: LazyLock<Ties> = LazyLock::new(Ties::default);
+        self.ties.as_deref().unwrap_or(&NONE)
+    }
+
+    /// Its own file, and the partials that it includes.
+    pub fn sources(&self) -> impl Iterator<Item = &str> {
+        [&self.source].into_iter().chain(&self.ties().partials).map(String::as_str)
+    }
+
+    /// The page of a PDF that holds the byte at `offset`, counted from 1.
+    pub fn page_at(&self, offset: usize) -> Option<usize> {
+        Some(self.ties().page_starts.partition_point(|start| *start <= offset))
+            .filter(|page| *page > 0)
+    }
+
+    /// Whether `url` is a web address. An article's own may be any text.
+    pub fn has_link(&self) -> bool {
+        self.url.as_deref().and_then(web_address).is_some()
+    }
+
+    /// Its `url`, with the anchor of `section` where that is a web address.
+    pub fn link(&self, section: Option<&Section>) -> Option<String> {
+        let anchored = section.and_then(|section| {
+            let mut address = web_address(self.url.as_deref()?)?;
+            // A site that routes by its fragment, as in "#/billing", has no room for an anchor.
+            address.fragment().is_none_or(|own| !own.starts_with(['/', '!'])).then(|| {
+                let page = self.page_at(section.span.start).map(|page| format!("page={page}"));
+                address.set_fragment(Some(page.as_ref().unwrap_or(&section.id)));
+                address.to_string()
+            })
+        });
+        anchored.or_else(|| self.url.clone())
+    }
+
+    /// The same for all the translations of one article.
+    pub fn family(&self) -> &str {
+        self.family.as_deref().unwrap_or(self.id.as_str())
+    }
+
+    /// The number of the section that holds the byte at `offset`, or none in the lead.
+    pub fn section_at(&self, offset: usize) -> Option<usize> {
+        self.sections.partition_point(|section| section.span.start <= offset).checked_sub(1)
+    }
+
+    /// A section from its heading to the next one of its level. The lead has all the rest under it.
+    pub fn whole_span(&self, section: Option<usize>) -> Range<usize> {
+        let Some((own, later)) = section.and_then(|at| self.sections.get(at..)?.split_first())
+        else {
+            return 0..self.body.len();
+        };
+        self.span_until(own.span.start, later.iter().find(|next| next.level <= own.level))
+    }
+
+    /// A section without those under it, or the lead.
+    pub fn own_span(&self, section: Option<usize>) -> Range<usize> {
+        let start = section.and_then(|at| self.sections.get(at)).map_or(0, |own| own.span.start);
+        self.span_until(start, self.sections.get(section.map_or(0, |at| at + 1)))
+    }
+
+    fn span_until(&self, start: usize, next: Option<&Section>) -> Range<usize> {
+        let end = next.map_or(self.body.len(), |next| next.span.start);
+        start..start + self.body.get(start..end).map_or(0, |text| text.trim_end().len())
+    }
+
+    /// All the text that is searched.
+    pub fn texts(&self) -> impl Iterator<Item = Cow<'_, str>> {
+        let own = [&self.title, &self.summary, &self.body].into_iter();
+        own.chain(&self.tags)
+            .chain(&self.questions)
+            .map(Cow::from)
+            .chain([self.extra_text().into()])
+    }
+
+    pub fn extra(&self) -> impl Iterator<Item = (String, Value)> {
+        self.extra
+            .iter()
+            .map(|(name, json)| (name.clone(), serde_json::from_str(json).unwrap_or_default()))
+    }
+
+    /// The text of the extra fields that the body does not hold, one value a line.
+    pub fn extra_text(&self) -> String {
+        let apart = self.extra().filter(|_| !self.body_is_extra);
+        apart.map(|(_, value)| text_of(&value)).collect::<Vec<_>>().join("\n")
+    }
+}

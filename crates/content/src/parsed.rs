@@ -1,0 +1,91 @@
+//! What comes of reading one file: drafts with their markings, on which nothing is decided yet.
+
+use crate::article::Article;
+use crate::field::Field;
+use crate::folder_rule::FolderRule;
+use crate::marking::Marking;
+use crate::partial::Wanted;
+use crate::paths::speaks_for_others;
+use crate::problem::{Level, Problem};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+/// In one file, and in the whole catalogue.
+pub const MAX_ARTICLES: usize = 2_000_000;
+
+#[derive(Deserialize, Serialize)]
+pub struct ParsedArticle {
+    pub line: usize,
+    pub markings: Vec<Marking>,
+    /// None where a marking says why it could not be made.
+    pub article: Option<Arc<Article>>,
+    /// What `check` calls it, if it has no article.
+    pub label: Option<Box<str>>,
+}
+
+impl ParsedArticle {
+    /// For `check` alone: it may be made of a title.
+    pub fn label(&self) -> &str {
+        let id = self.article.as_ref().map(|article| article.id.as_str());
+        self.label.as_deref().or(id).unwrap_or("this entry")
+    }
+
+    /// Its article and its restrictions as bytes, less its audiences' names, to compare two drafts.
+    pub fn content(&self) -> Option<Vec<u8>> {
+        let unnamed = |marking: &Marking| match marking {
+            Marking::Audience(_) => Marking::Audience(Vec::new()),
+            other => other.clone(),
+        };
+        postcard::to_allocvec(&(
+            self.article.as_ref()?,
+            Vec::from_iter(self.markings.iter().map(unnamed)),
+        ))
+        .ok()
+    }
+
+    pub fn cautions(&self) -> impl Iterator<Item = &str> {
+        self.markings.iter().filter_map(|marking| match marking {
+            Marking::Caution(caution) => Some(&**caution),
+            _ => None,
+        })
+    }
+}
+
+#[derive(Default, Deserialize, Serialize)]
+pub struct ParsedFile {
+    /// They are stored and sent apart, so that one huge file is read back in small pieces.
+    #[serde(skip)]
+    pub articles: Vec<ParsedArticle>,
+    pub problems: Vec<Problem>,
+    /// Fields that are neither searched nor served.
+    pub left_out: BTreeSet<String>,
+    /// The fields of `data.columns` that it has.
+    pub mapped: BTreeSet<Field>,
+    pub folder_rules: Vec<FolderRule>,
+    /// The partials that it needs and was not given.
+    pub wanted: BTreeSet<Wanted>,
+    /// It has no title of its own, so it is no article if a page includes it.
+    pub is_fragment: bool,
+    /// The file does not parse to its end, as when it is being saved.
+    pub broken: bool,
+}
+
+impl ParsedFile {
+    pub fn broken(file: &str, line: usize, reason: &str) -> Self {
+        let problem =
+            Problem::new(Level::Fault, file, line, format!("the file is withheld: {reason}"));
+        let folder_rules = Vec::from_iter(speaks_for_others(file).then(FolderRule::of_unreadable));
+        Self { problems: vec![problem], folder_rules, broken: true, ..Self::default() }
+    }
+
+    /// Whether each article says that it comes from `file`.
+    pub fn is_of(&self, file: &str) -> bool {
+        self.articles.iter().flat_map(|draft| &draft.article).all(|article| article.source == file)
+    }
+
+    /// What is left of a file that is no article: its word on its folder.
+    pub fn into_folder_rules(self) -> Self {
+        Self { folder_rules: self.folder_rules, broken: self.broken, ..Self::default() }
+    }
+}

@@ -1,0 +1,5 @@
+//! PDF and Word files.
+
+pub mod document;
+pub mod docx;
+pub mod pdf;

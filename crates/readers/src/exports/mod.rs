@@ -1,0 +1,5 @@
+//! JSON, and the exports of help desks.
+
+pub mod export_envelope;
+pub mod json;
+pub mod nested_translations;

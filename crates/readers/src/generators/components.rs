@@ -1,0 +1,99 @@
+//! What can be known of an MDX component's text, which is what its properties say.
+
+use super::rendering::Rendering;
+use super::templates::is_reference;
+use crate::markup::admonitions::{self, ADMONITIONS};
+use crate::markup::{code, icons};
+use content::text::pattern;
+use regex::Regex;
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+/// Properties that no reader sees, in lower case.
+const TECHNICAL: &str = "class classname style id key icon icontype src img image width height color variant \
+    size type kind cols groupid querystring defaultvalue default lang language target rel mode align role for slug \
+    theme layout loading file path";
+const ADDRESSES: &str = "href link to url";
+/// Components that have no words.
+const DECORATIVE: &str =
+    "image img frame video br divider spacer tocinline doccardlist head script";
+
+static PROPERTY: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"([\w-]+)=(?:"([^"]*)"|'([^']*)'|\{ *(?:"([^"]*)"|'([^']*)'|([0-9.]+)) *\}|(\{))"#)
+});
+
+/// The words that open a component. `is_empty` says that it has no children, and `before` is the text up to it.
+pub fn text(
+    name: &str,
+    properties: &str,
+    is_empty: bool,
+    before: &str,
+    page: &mut Rendering,
+) -> String {
+    let is = |names: &str, name: &str| {
+        names.split_whitespace().any(|known| known.eq_ignore_ascii_case(name))
+    };
+    let (mut words, mut kind, mut tab, mut is_computed) =
+        (Vec::new(), is(ADMONITIONS, name).then_some(name), None, false);
+    let mut icon = None;
+    for property in PROPERTY.captures_iter(properties) {
+        let (Some(key), Some(value)) = (property.get(1), property.iter().skip(2).flatten().next())
+        else {
+            continue;
+        };
+        match (key.as_str(), value.as_str()) {
+            ("type" | "kind" | "variant", value) if is(ADMONITIONS, value) => kind = Some(value),
+            ("icon" | "name", value) if name == "Icon" => {
+                icon = Some(value).filter(|value| *value != "{")
+            }
+            // These document a parameter, as in Mintlify's <ParamField>.
+            ("path" | "type" | "default", value) if name.ends_with("Field") && value != "{" => {
+                words.push(if &property[1] == "default" {
+                    format!("default {value}")
+                } else {
+                    value.to_owned()
+                })
+            }
+            ("size", value) if value.contains(' ') => words.push(value.to_owned()),
+            (key, _)
+                if is(TECHNICAL, key) || key.starts_with("data-") || key.starts_with("aria-") => {}
+            (_, "{") => is_computed = true,
+            // A tab's value is its label where it has none.
+            ("value", value) if name.starts_with("Tab") => tab = Some(value.to_owned()),
+            (key, address) if is(ADDRESSES, key) => words.push(format!("[{address}]({address})")),
+            (_, value) => words.extend((!value.trim().is_empty()).then(|| value.to_owned())),
+        }
+    }
+    let words = if words.is_empty() { tab.unwrap_or_default() } else { words.join(", ") };
+    if !is_empty {
+        let label = admonitions::label(kind.unwrap_or_default(), &words);
+        return if label.is_empty() { label } else { label + " " };
+    }
+    match page.variable(name) {
+        Some(given) => given,
+        None if name.ends_with("Icon") && words.is_empty() => {
+            icons::text(icon.unwrap_or(name), before)
+        }
+        None if is_reference(name, &words) && !is(DECORATIVE, name) => {
+            page.variable(&words).unwrap_or_else(|| {
+                page.hole("placeholder", &words, "give its text in [data.variables]")
+            })
+        }
+        None if is(DECORATIVE, name) || (!words.is_empty() && !is_computed) => words,
+        None => {
+            let remedy = "give its text in [data.variables], by its name";
+            format!("{words} {}", page.hole("component", name, remedy)).trim_start().to_owned()
+        }
+    }
+}
+
+/// Rewrites the properties that no tag pattern could get past: an element, or a text in backticks.
+pub fn with_plain_properties(source: Cow<'_, str>, is_mdx: bool) -> Cow<'_, str> {
+    static AWKWARD: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"=\{ *(?:`([^`$"\n]*)`|<[A-Za-z][^<>\n]*/>) *\}"#));
+    code::replaced(source, is_mdx, &AWKWARD, |found, _, is_in_code| {
+        (!is_in_code).then(|| {
+            found.get(1).map_or("={}".to_owned(), |text| format!("=\"{}\"", text.as_str()))
+        })
+    })
+}

@@ -1,0 +1,141 @@
+//! The parts of a Markdown page that its readers never see, or not all of them: comments, and
+//! blocks under a condition.
+
+use super::rendering::Rendering;
+use crate::markup::code;
+use crate::markup::delimited_spans::{Enclosed, Marks};
+use crate::markup::hole::HOLE;
+use content::Marking;
+use content::text::pattern;
+use regex::Regex;
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Unclosed {
+    /// The mark was a word of the text.
+    IsText,
+    /// All the rest may be meant to be hidden.
+    Withholds,
+    /// As in Obsidian, a mark that opens its line hides the rest.
+    HidesTheRest,
+}
+
+const COMMENTS: [(&str, &str, Unclosed); 12] = [
+    // What a template only defines is not shown where it is written.
+    (
+        r"\{%-?\s*(?:capture|macro)\s[^{}]*%\}",
+        r"\{%-?\s*end(capture|macro)\s*-?%\}",
+        Unclosed::Withholds,
+    ),
+    (r"\{%-?\s*set\s+\w+\s*-?%\}", r"\{%-?\s*endset\s*-?%\}", Unclosed::Withholds),
+    (r"\{%-?\s*#", r"%\}", Unclosed::IsText),
+    (r"\{>>", r"<<\}", Unclosed::IsText),
+    (r"\{%-?\s*comment\s*-?%\}", r"\{%-?\s*endcomment\s*-?%\}", Unclosed::Withholds),
+    (r"\{\{[<%] *comment *[>%]\}\}", r"\{\{[<%] */comment *[>%]\}\}", Unclosed::Withholds),
+    (r"\{::comment\}", r"\{:/(comment)?\}", Unclosed::Withholds),
+    (r"\{\{/\*", r"\*/\}\}", Unclosed::IsText),
+    (r"\{/\*", r"\*/\}", Unclosed::IsText),
+    (r"\{# ", r" #\}", Unclosed::IsText),
+    (r"(?m:^)\[[^\[\]\n]*\]: *(?:#|<>) ", r"(?m)$", Unclosed::IsText),
+    ("%%", "%%", Unclosed::HidesTheRest),
+];
+
+static MARKS: LazyLock<Marks> = LazyLock::new(|| Marks {
+    openings: pattern(&COMMENTS.map(|(opening, ..)| format!("({opening})")).join("|")),
+    closings: COMMENTS.iter().map(|(_, closing, _)| pattern(closing)).collect(),
+});
+static CONDITION: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"\{%-?\s*(if|unless|ifversion|case|endif|endunless|endcase)\b[^{}]*%\}")
+});
+/// MDX, as in `{user.isAdmin && (<p>…</p>)}`.
+static SCRIPTED: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?:^|[^=])(\{)[^{}\n]{1,200}?(?:&&|\?)\s*[(<]"));
+
+pub fn removed<'a>(source: &'a str, page: &mut Rendering) -> Cow<'a, str> {
+    let is_scripted = page.is_mdx && SCRIPTED.is_match(source);
+    if !MARKS.openings.is_match(source) && !CONDITION.is_match(source) && !is_scripted {
+        return source.into();
+    }
+    let code = code::spans(source, page.is_mdx);
+    let mut spans: Vec<_> =
+        comments(source, &code, page).into_iter().map(|span| (span, "")).collect();
+    let scripted = if is_scripted { scripted(source, &code) } else { Vec::new() };
+    for span in conditional(source, &code).into_iter().chain(scripted) {
+        let caution = "what it has under a condition is for some readers only, and is not served; move what \
+            all may read out of it";
+        page.note(Marking::Caution(caution.to_owned()));
+        let is_in_a_sentence = !opens_line(source, span.start);
+        spans.push((span, if is_in_a_sentence { HOLE } else { "" }));
+    }
+    spans.sort_by_key(|(span, _)| span.start);
+    let (mut text, mut done) = (String::new(), 0);
+    for (span, hole) in spans {
+        text.extend(source.get(done..span.start).into_iter().flat_map(|kept| [kept, hole]));
+        done = done.max(span.end);
+    }
+    (text + &source[done..]).into()
+}
+
+fn opens_line(source: &str, at: usize) -> bool {
+    source[..at].trim_end_matches(' ').chars().next_back().is_none_or(|last| last == '\n')
+}
+
+fn comments(source: &str, code: &[Range<usize>], page: &mut Rendering) -> Vec<Range<usize>> {
+    let mut spans = Vec::new();
+    for Enclosed { kind, span, is_closed } in MARKS.find(source, code) {
+        let unclosed = COMMENTS[kind].2;
+        let end = match unclosed {
+            _ if is_closed => span.end,
+            Unclosed::HidesTheRest if opens_line(source, span.start) => source.len(),
+            Unclosed::Withholds => {
+                page.note(Marking::Faulty("a comment in it is never closed; close it".to_owned()));
+                source.len()
+            }
+            _ => continue,
+        };
+        if unclosed == Unclosed::HidesTheRest {
+            page.note(Marking::Caution("what it has between %% marks is a comment, and is not served; put any other %% in code".to_owned()));
+        }
+        spans.push(span.start..end);
+    }
+    spans
+}
+
+/// With every branch, since the condition cannot be run. One that is never closed runs to the end.
+fn conditional(source: &str, code: &[Range<usize>]) -> Vec<Range<usize>> {
+    let (mut spans, mut open) = (Vec::new(), Vec::new());
+    for tag in CONDITION.captures_iter(source) {
+        let span = tag.get_match().range();
+        if code::holds(code, span.start) {
+            continue;
+        }
+        match &tag[1] {
+            "endif" | "endunless" | "endcase" => {
+                spans.extend(open.pop().flatten().map(|start| start..span.end))
+            }
+            // A version is no audience.
+            name => open.push((name != "ifversion").then_some(span.start)),
+        }
+    }
+    spans.extend(open.into_iter().flatten().map(|start| start..source.len()));
+    spans
+}
+
+/// Each runs to the brace that closes it, or to the end.
+fn scripted(source: &str, code: &[Range<usize>]) -> Vec<Range<usize>> {
+    let mut spans: Vec<Range<usize>> = Vec::new();
+    for start in SCRIPTED.captures_iter(source).filter_map(|found| Some(found.get(1)?.start())) {
+        if code::holds(code, start) || spans.last().is_some_and(|last| start < last.end) {
+            continue;
+        }
+        let mut open = 0;
+        let end = source[start..].match_indices(['{', '}']).find(|(_, brace)| {
+            open += if *brace == "{" { 1 } else { -1 };
+            open == 0
+        });
+        spans.push(start..end.map_or(source.len(), |(at, _)| start + at + 1));
+    }
+    spans
+}

@@ -1,0 +1,184 @@
+//! Puts each partial in the place of the tag that includes it.
+
+use super::hidden_blocks;
+use super::rendering::Rendering;
+use crate::markup::code;
+use crate::markup::hole::HOLE;
+use crate::raw_entry::RawEntry;
+use crate::records::front_matter;
+use content::text::pattern;
+use content::{MAX_PARTIAL_BYTES, MAX_PARTIAL_DEPTH, Marking, Wanted, field};
+use regex::{Captures, Regex};
+use rustc_hash::FxHashMap;
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+/// Each has the path as `path`, and may have more after it.
+static TAG: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r#"(?m)-+8<-+[ \t]+["'](?<snippet>[^"'\n]+)["']|-+8<-+\n(?<snippets>(?:[^\n<]+\n)+?)[ \t]*-+8<-+$"#,
+        r#"|(?:\{%-?|\{\{[<%])\s*(?:include(?:_relative|_cached|-markdown)?|readfile|insert)\s+"#,
+        r#"(?:(?:file|path)=)?["']?(?<path>[^\s"'{}%>]+)["']?(?<more>[^{}]*?)(?:-?%\}\}?|>\}\})"#,
+        r"|\{!\s*(?<short>[^\s{}!]+)\s*!\}|<!--\s*@include:\s*(?<comment>[^\s<>]+?)\s*-->",
+        r#"|<(?<component>[A-Z]\w*)(?<properties>(?:\s(?:"[^"<]*"|[^<>"])*?)?)(?:/>|>\s*</[A-Z]\w*>|>)"#,
+    ))
+});
+static IMPORT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?m)^import +(\w+)[^\n]*? from +['"]([^'"\n]+\.mdx?)['"]"#));
+static ARGUMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r#"([\w-]+)=(?:"([^"]*)"|'([^']*)')"#));
+static PARAMETER: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\{\{-? *include\.(\w+) *-?\}\}|\{ *(?:props\.)?(\w+) *\}"));
+static SECTION_MARK: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m)^.*-8<-+ *\[(start|end):([\w-]+)\].*\n?"));
+
+/// `source` is the text of `file`. What no reader sees is taken out of it and of each partial.
+pub fn expand<'a>(source: &'a str, file: &str, page: &mut Rendering) -> Cow<'a, str> {
+    within(source, &mut vec![file.to_owned()], &mut { MAX_PARTIAL_BYTES }, page)
+}
+
+/// `open` are the files that are being included, from the page down.
+fn within<'a>(
+    source: &'a str,
+    open: &mut Vec<String>,
+    room: &mut usize,
+    page: &mut Rendering,
+) -> Cow<'a, str> {
+    let source = hidden_blocks::removed(source, page);
+    let imports: FxHashMap<String, String> = IMPORT
+        .captures_iter(&source)
+        .map(|import| (import[1].to_owned(), import[2].to_owned()))
+        .collect();
+    code::replaced(source, page.is_mdx, &TAG, |tag, source, is_in_code| {
+        let text_of = |name| tag.name(name).map(|found| found.as_str());
+        let arguments = arguments(text_of("more").or(text_of("properties")).unwrap_or_default());
+        let snippets = text_of("snippet").or(text_of("snippets"));
+        let component = text_of("component").and_then(|name| match name {
+            "Snippet" => arguments.get("file").copied(),
+            _ => imports.get(name).map(String::as_str),
+        });
+        let paths = snippets
+            .or(text_of("path"))
+            .or(text_of("short"))
+            .or(text_of("comment"))
+            .or(component)?;
+        let before = &source[..tag.get_match().start()];
+        let indent = &before[before.trim_end_matches([' ', '\t']).len()..];
+        let opens_line =
+            before.len() == indent.len() || before[..before.len() - indent.len()].ends_with('\n');
+        // MkDocs includes a snippet inside a code block too, and a semicolon escapes one.
+        if (is_in_code && !(snippets.is_some() && opens_line)) || before.ends_with(';') {
+            return None;
+        }
+        let mut texts = Vec::new();
+        for path in
+            paths.lines().map(str::trim).filter(|path| !path.is_empty() && !path.starts_with(';'))
+        {
+            let text = match arguments.contains_key("start") || arguments.contains_key("end") {
+                true => {
+                    Err("its `start` and `end` are not followed; give that part a file of its own")
+                }
+                false => included(path, &arguments, open, room, page),
+            };
+            texts.push(text.unwrap_or_else(|remedy| page.hole("partial", path, remedy)));
+        }
+        let text = texts.join("\n\n");
+        Some(if opens_line {
+            text.trim_matches('\n').replace('\n', &format!("\n{indent}"))
+        } else {
+            text.trim().to_owned()
+        })
+    })
+}
+
+fn arguments(text: &str) -> FxHashMap<&str, &str> {
+    let each = ARGUMENT.captures_iter(text);
+    each.filter_map(|found| Some((found.get(1)?.as_str(), found.get(2).or(found.get(3))?.as_str())))
+        .collect()
+}
+
+/// The error is the remedy.
+fn included(
+    written: &str,
+    arguments: &FxHashMap<&str, &str>,
+    open: &mut Vec<String>,
+    room: &mut usize,
+    page: &mut Rendering,
+) -> Result<String, &'static str> {
+    let (path, part) = written.split_once(':').unwrap_or((written, ""));
+    let wanted = Wanted { from: open.last().cloned().unwrap_or_default(), path: path.to_owned() };
+    if open.len() > MAX_PARTIAL_DEPTH {
+        return Err("partials go at most 8 deep");
+    }
+    let given = page.partials.get(&wanted);
+    page.wanted.extend(given.is_none().then_some(wanted));
+    let (file, bytes) = given
+        .and_then(Option::as_ref)
+        .ok_or("put it in the data folder, readable, outside data.exclude and under 4 MiB")?;
+    page.note(Marking::Includes(file.clone()));
+    if open.contains(file) {
+        return Err("it includes itself; break that circle");
+    }
+    *room = room.checked_sub(bytes.len().max(100)).ok_or("a page includes at most 4 MiB")?;
+    let source = page.settings.text(bytes).map_err(|_| "save it as UTF-8 text")?;
+    let text = approved(&source, page)?;
+    let text =
+        SECTION_MARK.replace_all(chosen(text, part).ok_or("it has no such section or lines")?, "");
+    if text.contains("children}") {
+        page.hole("placeholder", "props.children", "pass that text as a property");
+    }
+    let fill = |found: &Captures| {
+        let name = found.get(1).or(found.get(2)).map_or("", |name| name.as_str());
+        let children = (name == "children").then_some(HOLE);
+        arguments.get(name).copied().or(children).unwrap_or(&found[0]).to_owned()
+    };
+    let text = PARAMETER.replace_all(&text, fill);
+    open.push(file.clone());
+    let text = within(&text, open, room, page).into_owned();
+    open.pop();
+    Ok(text)
+}
+
+/// A partial's text, if every reader of the page may read it. The page expires with it.
+fn approved<'a>(source: &'a str, page: &mut Rendering) -> Result<&'a str, &'static str> {
+    let (mut record, text) = front_matter::split(source).map_err(|_| "correct its front matter")?;
+    // These say that it has no page of its own, as befits a partial.
+    record.retain(|(name, _)| !matches!(&*field::key(name), "headless" | "build"));
+    let (own, now) = (
+        RawEntry::new(page.front_matter.clone(), page.settings).take_markings(),
+        jiff::Timestamp::now().as_second(),
+    );
+    for marking in
+        RawEntry::new(record, page.settings).take_markings().into_iter().filter(Marking::restricts)
+    {
+        match marking {
+            Marking::From(from) if from <= now => {}
+            Marking::Until(until) if until > now => page.note(marking),
+            _ if marking == Marking::audience("public") || own.contains(&marking) => {}
+            _ => {
+                return Err(
+                    "it is not approved for every reader of this page; approve it, or remove the tag",
+                );
+            }
+        }
+    }
+    Ok(text)
+}
+
+/// All of `text`, the lines "3:7", or a named section.
+fn chosen<'a>(text: &'a str, part: &str) -> Option<&'a str> {
+    if part.starts_with(char::is_alphabetic) {
+        let mark = |edge: &str| {
+            SECTION_MARK
+                .captures_iter(text)
+                .find(|mark| mark[1] == *edge && mark[2] == *part)
+                .map(|mark| mark.get_match())
+        };
+        return text.get(mark("start")?.end()..mark("end")?.start());
+    }
+    let (first, last) = part.split_once(':').unwrap_or((part, ""));
+    let after = |lines: usize| text.split_inclusive('\n').take(lines).map(str::len).sum::<usize>();
+    let number = |digits: &str, usual: usize| {
+        if digits.is_empty() { Some(usual) } else { digits.parse().ok() }
+    };
+    text.get(after(number(first, 1)?.saturating_sub(1))..after(number(last, usize::MAX)?))
+}

@@ -1,0 +1,7 @@
+//! What a site generator would do to a page's source: includes, tags and placeholders.
+
+pub mod components;
+pub mod hidden_blocks;
+pub mod includes;
+pub mod rendering;
+pub mod templates;

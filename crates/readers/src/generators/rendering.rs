@@ -1,0 +1,85 @@
+//! What is known and noted while one page's templates are worked out.
+
+use crate::markup::hole::HOLE;
+use crate::records::record::Record;
+use content::text::{one_line, text_of};
+use content::{Marking, Partials, Settings, Wanted};
+use std::collections::BTreeSet;
+
+/// One page names no more holes than this.
+const MAX_NOTES: usize = 50;
+
+pub struct Rendering<'a> {
+    pub settings: &'a Settings<'a>,
+    pub partials: &'a Partials,
+    pub front_matter: &'a Record,
+    pub is_mdx: bool,
+    pub markings: Vec<Marking>,
+    /// The partials that it needs and was not given.
+    pub wanted: BTreeSet<Wanted>,
+}
+
+impl<'a> Rendering<'a> {
+    pub fn new(
+        settings: &'a Settings<'a>,
+        partials: &'a Partials,
+        front_matter: &'a Record,
+        is_mdx: bool,
+    ) -> Self {
+        Self {
+            settings,
+            partials,
+            front_matter,
+            is_mdx,
+            markings: Vec::new(),
+            wanted: BTreeSet::new(),
+        }
+    }
+
+    pub fn note(&mut self, marking: Marking) {
+        let has_room = self.markings.len() < MAX_NOTES || !matches!(marking, Marking::Caution(_));
+        if has_room && !self.markings.contains(&marking) {
+            self.markings.push(marking);
+        }
+    }
+
+    /// Notes that `name`, which is a `kind` of thing, has no text, and gives what stands in for it.
+    pub fn hole(&mut self, kind: &str, name: &str, remedy: &str) -> String {
+        self.note(Marking::Caution(format!(
+            "the {kind} `{}` is served as \"{HOLE}\"; {remedy}",
+            one_line(name, 80)
+        )));
+        HOLE.to_owned()
+    }
+
+    /// From `[data.variables]`, by its whole name or without the part that only says where it is
+    /// kept. A name that says so is looked up in the page's own front matter first.
+    pub fn variable(&self, name: &str) -> Option<String> {
+        let within = |scopes: &[&str]| scopes.iter().find_map(|scope| name.strip_prefix(scope));
+        let own = within(&[
+            "page.",
+            "frontMatter.",
+            "frontmatter.",
+            "$frontmatter.",
+            ".Params.",
+            "param.",
+        ]);
+        let stated = own.and_then(|own| self.front_matter.iter().find(|(field, _)| field == own));
+        let short = own.or_else(|| {
+            within(&[
+                "site.data.",
+                "site.",
+                "config.extra.",
+                "extra.",
+                "variables.",
+                ".Site.Params.",
+            ])
+        });
+        let given = || {
+            [Some(name), short]
+                .into_iter()
+                .find_map(|name| self.settings.variables.get(name?).cloned())
+        };
+        stated.map(|(_, value)| text_of(value)).or_else(given)
+    }
+}

@@ -1,0 +1,322 @@
+//! Writes HTML as light Markdown. Nothing is escaped, so codes and paths read as on the page.
+
+use content::addresses::is_script;
+use scraper::{ElementRef, Node};
+
+/// Guards the stack. Deeper elements keep their text and lose their layout.
+const MAX_DEPTH: usize = 300;
+/// Further to the right a merged cell is not repeated, or a small table could fill the memory.
+const MAX_MERGED_COLUMNS: usize = 50;
+const BLOCKS: &str = "p div section article main header footer aside details figure \
+    figcaption dl dt dd address form fieldset hr caption center";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Spacing {
+    Collapsed,
+    /// For Markdown, where line ends and indents have a meaning.
+    Kept,
+}
+
+pub fn render(root: ElementRef, spacing: Spacing) -> String {
+    let text = Writer { text: String::new(), spacing, depth: 0, waiting_id: None }.inside(root);
+    text.trim_start_matches('\n').trim_end().to_owned()
+}
+
+struct Writer {
+    text: String,
+    spacing: Spacing,
+    depth: usize,
+    /// The id of an empty link, for the Markdown heading that may follow it.
+    waiting_id: Option<String>,
+}
+
+impl Writer {
+    /// The text of an element's children, written apart.
+    fn inside(&self, element: ElementRef) -> String {
+        let mut writer =
+            Self { text: String::new(), depth: self.depth + 1, waiting_id: None, ..*self };
+        writer.children(element);
+        writer.text
+    }
+
+    fn line_of(&self, element: ElementRef) -> String {
+        self.inside(element).split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    fn children(&mut self, element: ElementRef) {
+        for child in element.children() {
+            match (ElementRef::wrap(child), child.value().as_text()) {
+                (Some(inner), _) if self.depth < MAX_DEPTH => {
+                    self.depth += 1;
+                    self.element(inner);
+                    self.depth -= 1;
+                }
+                (Some(inner), _) => inner.text().for_each(|text| self.words(text)),
+                (_, Some(text)) => self.words(text),
+                _ => {}
+            }
+        }
+    }
+
+    fn words(&mut self, text: &str) {
+        if self.spacing == Spacing::Kept {
+            self.text.push_str(text);
+            if !text.trim().is_empty() && self.waiting_id.is_some() {
+                let start = self.text.len() - text.trim_start().len();
+                if self.text[..start].ends_with('\n') {
+                    self.mark_heading(start);
+                }
+                self.waiting_id = None;
+            }
+            return;
+        }
+        for letter in text.chars() {
+            if !letter.is_ascii_whitespace() && letter != '\u{a0}' {
+                self.text.push(letter);
+            } else if !self.text.is_empty() && !self.text.ends_with([' ', '\n']) {
+                self.text.push(' ');
+            }
+        }
+    }
+
+    fn block(&mut self, text: &str) {
+        self.text.truncate(self.text.trim_end().len());
+        if !self.text.is_empty() {
+            self.text.push_str("\n\n");
+        }
+        if !text.trim().is_empty() {
+            self.text.push_str(text.trim());
+            self.text.push_str("\n\n");
+        }
+    }
+
+    fn element(&mut self, element: ElementRef) {
+        let attribute = |name| element.attr(name).map(str::trim).filter(|value| !value.is_empty());
+        match element.value().name() {
+            "head" => {}
+            "ri:page"
+                if element
+                    .parent()
+                    .is_some_and(|link| link.descendants().all(|node| !node.value().is_text())) =>
+            {
+                self.words(attribute("ri:content-title").unwrap_or_default())
+            }
+            "br" => self.text.push('\n'),
+            name @ ("h1" | "h2" | "h3" | "h4" | "h5" | "h6") => {
+                self.heading(element, name[1..].parse().unwrap_or(1))
+            }
+            "summary" => self.heading(element, 6),
+            "pre" => {
+                self.block(&format!("```\n{}\n```", code(element).trim_matches('\n')));
+            }
+            "code" | "kbd" => self.text.push_str(&format!("`{}`", self.inside(element).trim())),
+            "del" | "s" | "strike" => self.text.push_str(&format!("~~{}~~", self.line_of(element))),
+            "sup" => {
+                let raised = self.line_of(element);
+                let is_ordinal =
+                    ["er", "re", "ère", "e", "ème", "st", "nd", "rd", "th"].contains(&&*raised);
+                self.text.extend([if is_ordinal { "" } else { "^" }, &raised]);
+            }
+            "ul" | "ol" => self.block(&self.list(element)),
+            "table" => self.block(&self.table(element)),
+            "blockquote" => {
+                self.block(&format!("> {}", self.inside(element).trim().replace('\n', "\n> ")))
+            }
+            "img" => {
+                self.words(&attribute("alt").map(|alt| format!("[{alt}]")).unwrap_or_default())
+            }
+            "iframe" | "video" => {
+                self.block(attribute("src").filter(|url| is_address(url)).unwrap_or_default())
+            }
+            "a" if self.spacing == Spacing::Kept && is_target(element) => self.target(element),
+            "a" => self.link(element, attribute("href").filter(|url| is_link(element, url))),
+            name if BLOCKS.split_whitespace().any(|block| block == name) => {
+                self.block(&self.inside(element))
+            }
+            _ => {
+                // A custom element, such as a tab, has its heading in an attribute.
+                if self.spacing == Spacing::Kept
+                    && !element.value().name().starts_with("x-")
+                    && let Some(label) = attribute("label").or(attribute("title"))
+                {
+                    self.text.push_str(&format!("{label}: "));
+                }
+                self.children(element);
+            }
+        }
+    }
+
+    /// Its id goes with it as "{#id}", which the outline reads and takes out.
+    fn heading(&mut self, element: ElementRef, level: usize) {
+        let line = self.line_of(element);
+        // A summary may hold a heading of its own.
+        let words = line.trim_start_matches('#').strip_prefix(' ').unwrap_or(&line);
+        let is_nested = element.ancestors().filter_map(ElementRef::wrap).any(|above| {
+            matches!(above.value().name(), "li" | "td" | "th" | "blockquote" | "summary" | "a")
+        });
+        let id = heading_id(element).filter(|_| !is_nested && !words.ends_with('}'));
+        let id = id.map(|id| format!(" {{#{id}}}")).unwrap_or_default();
+        let marks = "#".repeat(level);
+        self.block(&if words.is_empty() { String::new() } else { format!("{marks} {words}{id}") });
+    }
+
+    /// In Markdown, an empty link in a heading or just above it gives that heading's id.
+    fn target(&mut self, element: ElementRef) {
+        self.waiting_id = id_of(element).map(str::to_owned);
+        self.mark_heading(self.text.rfind('\n').map_or(0, |end| end + 1));
+    }
+
+    fn mark_heading(&mut self, line_start: usize) {
+        let line = &self.text[line_start..];
+        let marks = line.len() - line.trim_start_matches('#').len();
+        if marks > 0
+            && line[marks..].starts_with(' ')
+            && let Some(id) = self.waiting_id.take()
+        {
+            self.text.insert_str(line_start + marks, &format!(" {{#{id}}}"));
+        }
+    }
+
+    fn link(&mut self, element: ElementRef, address: Option<&str>) {
+        let Some(address) = address else { return self.children(element) };
+        // Written once only: twice at each level of nesting would take exponential time.
+        let (words, raw) = (self.line_of(element), element.text().collect::<String>());
+        let [before, after] =
+            [raw.starts_with(' '), raw.ends_with(' ')].map(|space| if space { " " } else { "" });
+        self.words(&match words.is_empty() || address.trim_start_matches("mailto:") == words {
+            true => format!("{before}{words}{after}"),
+            false => format!("{before}[{words}]({}){after}", address.replace(' ', "%20")),
+        });
+    }
+
+    fn list(&self, list: ElementRef) -> String {
+        let mut number: i64 =
+            list.attr("start").and_then(|start| start.parse::<i32>().ok()).unwrap_or(1).into();
+        let mut lines = Vec::new();
+        for child in list.children() {
+            let Some(item) = ElementRef::wrap(child) else {
+                lines.extend(child.value().as_text().map(|text| text.trim().to_owned()));
+                continue;
+            };
+            let (marker, text) = match (list.value().name(), item.value().name()) {
+                ("ol", "li") => (format!("{number}. "), self.inside(item)),
+                (_, "li") => ("- ".to_owned(), self.inside(item)),
+                // Editors put a nested list beside its item.
+                (_, "ul" | "ol") => ("  ".to_owned(), self.list(item)),
+                _ => (String::new(), self.inside(item)),
+            };
+            number += i64::from(item.value().name() == "li");
+            let indent = format!("\n{}", " ".repeat(marker.len()));
+            lines.push(format!(
+                "{marker}{}",
+                text.trim().replace("\n\n", "\n").replace('\n', &indent)
+            ));
+        }
+        lines.retain(|line| !line.trim().is_empty());
+        lines.join("\n")
+    }
+
+    fn table(&self, table: ElementRef) -> String {
+        let mut lines = Vec::new();
+        // For each column, a cell from above that reaches down, and how far.
+        let mut spans: Vec<(String, usize)> = Vec::new();
+        for part in table.child_elements() {
+            if part.value().name() == "caption" {
+                lines.push(self.line_of(part));
+            }
+            for row in part.child_elements().filter(|row| row.value().name() == "tr") {
+                let mut cells: Vec<String> = Vec::new();
+                let mut own = row.child_elements();
+                loop {
+                    if let Some((text, left @ 1..)) = spans.get_mut(cells.len()) {
+                        *left -= 1;
+                        cells.push(text.clone());
+                        continue;
+                    }
+                    let Some(cell) = own.next() else { break };
+                    let has_room = cells.len() < MAX_MERGED_COLUMNS;
+                    let reach = |name| {
+                        cell.attr(name)
+                            .filter(|_| has_room)
+                            .and_then(|count| count.parse().ok())
+                            .unwrap_or(1_usize)
+                            .clamp(1, 50)
+                    };
+                    let text = self.line_of(cell).replace('|', "\\|");
+                    // A merged cell is repeated, briefly, so that each row reads alone.
+                    let repeat = content::text::whole_words(&text, 80).to_owned();
+                    for text in std::iter::once(text)
+                        .chain(std::iter::repeat(repeat.clone()))
+                        .take(reach("colspan"))
+                    {
+                        spans.resize(spans.len().max(cells.len() + 1), Default::default());
+                        spans[cells.len()] = (repeat.clone(), reach("rowspan") - 1);
+                        cells.push(text);
+                    }
+                }
+                let is_first = !lines.last().is_some_and(|last: &String| last.starts_with('|'));
+                lines.push(format!("| {} |", cells.join(" | ")));
+                lines.extend(is_first.then(|| format!("|{}", "---|".repeat(cells.len()))));
+            }
+        }
+        lines.join("\n")
+    }
+}
+
+/// An empty link that only marks a place.
+fn is_target(element: ElementRef) -> bool {
+    element.value().name() == "a"
+        && element.text().all(|text| text.trim().is_empty())
+        && element.child_elements().next().is_none()
+}
+
+fn id_of<'a>(element: ElementRef<'a>) -> Option<&'a str> {
+    let is_plain = |id: &&str| {
+        (1..=200).contains(&id.len())
+            && !id.contains(|letter: char| letter.is_whitespace() || "{}\\".contains(letter))
+    };
+    element
+        .attr("id")
+        .or(element.attr("name").filter(|_| element.value().name() == "a"))
+        .filter(is_plain)
+}
+
+/// Its own id, else that of a link in it or just above it, else that of the block that it opens.
+fn heading_id<'a>(heading: ElementRef<'a>) -> Option<&'a str> {
+    let is_blank =
+        |node: &Node| node.as_text().map_or(node.is_comment(), |text| text.trim().is_empty());
+    let above = heading.prev_siblings().find(|node| !is_blank(node.value()));
+    let opened = heading
+        .parent()
+        .and_then(ElementRef::wrap)
+        .filter(|block| above.is_none() && matches!(block.value().name(), "section" | "details"));
+    let mut holders = heading
+        .descendent_elements()
+        .chain(above.and_then(ElementRef::wrap).filter(|above| is_target(*above)))
+        .chain(opened);
+    holders.find_map(id_of)
+}
+
+fn is_address(url: &str) -> bool {
+    !url.starts_with('#') && !is_script(url)
+}
+
+/// A link within the page counts, unless it is a button or a heading's link to itself.
+fn is_link(element: ElementRef, url: &str) -> bool {
+    let Some(anchor) = url.strip_prefix('#') else { return is_address(url) };
+    let is_heading = |near: ElementRef| {
+        matches!(near.value().name(), "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "summary")
+    };
+    let mut near =
+        element.ancestors().filter_map(ElementRef::wrap).chain(element.descendent_elements());
+    anchor.contains(char::is_alphanumeric) && !near.any(is_heading)
+}
+
+fn code(element: ElementRef) -> String {
+    let pieces = element.descendants().map(|node| match node.value() {
+        Node::Text(text) => text,
+        Node::Element(inner) if matches!(inner.name(), "br" | "div") => "\n",
+        _ => "",
+    });
+    pieces.collect()
+}

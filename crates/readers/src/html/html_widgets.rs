@@ -1,0 +1,202 @@
+//! HTML that shows a reader more than its visible text: tabs, icons, and Confluence's macros.
+
+use super::dom::{select, words_of};
+use crate::markup::admonitions::{self, ADMONITIONS};
+use crate::markup::delimited_spans::Marks;
+use crate::markup::hole::HOLE;
+use crate::markup::icons;
+use content::Marking;
+use content::text::{self, pattern};
+use ego_tree::NodeId;
+use rustc_hash::{FxHashMap, FxHashSet};
+use scraper::node::Text;
+use scraper::{ElementRef, Html, Node};
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+const PANELS: &str = "[role=tabpanel], .tab-pane, .tab-panel, .tabbed-block, .tabs-section";
+const TABS: &str =
+    "[role=tab], [data-toggle=tab], [data-bs-toggle=tab], .tabbed-labels > label, .tabs-link";
+const UNSEEN: [&str; 3] = ["sr-only", "visually-hidden", "screen-reader-text"];
+
+/// Confluence keeps code in CDATA, which HTML reads as a comment that ends at the first ">".
+pub fn without_cdata(source: &str) -> Cow<'_, str> {
+    static CDATA: LazyLock<Marks> = LazyLock::new(|| Marks {
+        openings: pattern(r"(<ac:plain-text-(?:link-)?body>\s*<!\[CDATA\[)"),
+        closings: vec![pattern(r"\]\]>")],
+    });
+    let (mut text, mut done) = (String::new(), 0);
+    for found in CDATA.find(source, &[]).into_iter().filter(|found| found.is_closed) {
+        let (opening, inside) = source[found.span.start..found.span.end - 3]
+            .split_once("<![CDATA[")
+            .unwrap_or_default();
+        let element = if opening.contains("link") { "span" } else { "pre" };
+        let escaped = inside.replace('&', "&amp;").replace('<', "&lt;");
+        text += &format!(
+            "{}{opening}<{element}>{escaped}</{element}>",
+            &source[done..found.span.start]
+        );
+        done = found.span.end;
+    }
+    if done == 0 { source.into() } else { (text + &source[done..]).into() }
+}
+
+/// Writes their words into the document, and returns the elements that a click would show.
+pub fn spell_out(document: &mut Html, markings: &mut Vec<Marking>) -> FxHashSet<NodeId> {
+    let (mut labels, mut spent, mut folded) = (Vec::new(), Vec::new(), FxHashSet::default());
+    for (panel, tab) in panels_with_tabs(document) {
+        labels.extend(
+            words_of(tab.as_slice())
+                .map(|words| (panel.id(), admonitions::label("", &words) + " ")),
+        );
+        spent.extend(tab.map(|tab| tab.id()));
+        folded.insert(panel.id());
+    }
+    let controlled: FxHashSet<&str> = select(document, "[aria-expanded][aria-controls]")
+        .iter()
+        .filter_map(|button| button.attr("aria-controls"))
+        .collect();
+    let opens = |element: &ElementRef| {
+        element.attr("hidden") == Some("until-found")
+            || element.attr("id").is_some_and(|id| controlled.contains(id))
+    };
+    folded.extend(
+        select(document, "[id], [hidden]").into_iter().filter(opens).map(|element| element.id()),
+    );
+
+    for cell in select(document, "td, th").into_iter().filter(|cell| is_only_an_icon(*cell)) {
+        labels.push((cell.id(), meaning(cell).unwrap_or_else(|| {
+            let caution = format!("an icon in a table is served as \"{HOLE}\"; give it an aria-label or an alt text");
+            markings.push(Marking::Caution(caution));
+            HOLE.to_owned()
+        })));
+        spent.extend(cell.children().map(|child| child.id()));
+    }
+    for element in document.root_element().descendent_elements() {
+        match (element.value().name(), element.attr("ac:name").unwrap_or_default()) {
+            ("ac:structured-macro", kind) if ADMONITIONS.split(' ').any(|known| known == kind) => {
+                labels.push((element.id(), admonitions::label(kind, "") + " "))
+            }
+            ("ac:parameter", "title") => labels.extend(
+                words_of(&[element])
+                    .zip(element.parent())
+                    .map(|(title, parent)| (parent.id(), title + " ")),
+            ),
+            ("ac:structured-macro", "include" | "excerpt-include" | "multiexcerpt-include") => {
+                let caution = format!(
+                    "text from another Confluence page is served as \"{HOLE}\"; export the page as HTML"
+                );
+                markings.push(Marking::Caution(caution));
+                labels.push((element.id(), format!(" {HOLE} ")));
+            }
+            ("ac:parameter", "hidden") if words_of(&[element]).as_deref() == Some("true") => {
+                spent.extend(element.parent().map(|hidden| hidden.id()))
+            }
+            ("ac:emoticon", name) => {
+                labels.extend(icons::mark(name).map(|mark| (element.id(), mark.to_owned())))
+            }
+            // Confluence writes a date as an empty element, which HTML reads as one that is left open.
+            ("time", _)
+                if !text::prefix(&element.text().take(3).collect::<String>(), 40)
+                    .contains(char::is_numeric) =>
+            {
+                labels.extend(element.attr("datetime").map(|date| (element.id(), date.to_owned())))
+            }
+            _ => {}
+        }
+        spent.extend(
+            matches!(element.value().name(), "ac:parameter" | "ac:placeholder" | "ac:task-id")
+                .then(|| element.id()),
+        );
+    }
+    for (id, label) in labels.into_iter().rev() {
+        if let Some(mut element) = document.tree.get_mut(id) {
+            element.prepend(Node::Text(Text { text: label.into() }));
+        }
+    }
+    spent
+        .into_iter()
+        .for_each(|id| document.tree.get_mut(id).into_iter().for_each(|mut node| node.detach()));
+    folded
+}
+
+/// A tab and a panel that do not name each other are paired in order, inside the panel that holds them.
+fn panels_with_tabs(document: &Html) -> Vec<(ElementRef<'_>, Option<ElementRef<'_>>)> {
+    let (panels, tabs) = (select(document, PANELS), select(document, TABS));
+    let panel_ids: FxHashSet<NodeId> = panels.iter().map(|panel| panel.id()).collect();
+    let holder = |inner: &ElementRef| {
+        inner.ancestors().map(|above| above.id()).find(|id| panel_ids.contains(id))
+    };
+    let mut groups: FxHashMap<Option<NodeId>, [Vec<ElementRef>; 2]> = FxHashMap::default();
+    let (mut by_id, mut by_target) = (FxHashMap::default(), FxHashMap::default());
+    for tab in &tabs {
+        let target = ["aria-controls", "data-bs-target", "data-target", "href"]
+            .iter()
+            .find_map(|name| tab.attr(name));
+        by_target.extend(target.map(|target| (target.trim_start_matches('#'), *tab)));
+        by_id.extend(tab.attr("id").map(|id| (id, *tab)));
+        groups.entry(holder(tab)).or_default()[0].push(*tab);
+    }
+    panels.iter().for_each(|panel| groups.entry(holder(panel)).or_default()[1].push(*panel));
+    let mut pairs = Vec::new();
+    for [tabs, panels] in groups.values() {
+        for (at, panel) in panels.iter().enumerate() {
+            let named = panel.attr("aria-labelledby").and_then(|id| by_id.get(id));
+            let naming = panel.attr("id").and_then(|id| by_target.get(id));
+            pairs.push((
+                *panel,
+                named.or(naming).or(tabs.get(at).filter(|_| tabs.len() == panels.len())).copied(),
+            ));
+        }
+    }
+    pairs
+}
+
+fn is_icon(element: &ElementRef) -> bool {
+    let is_font = |class: &str| {
+        class.contains("icon")
+            || ["fa-", "bi-", "glyphicon"].iter().any(|start| class.starts_with(start))
+    };
+    element.value().name() == "svg"
+        || element.attr("role") == Some("img")
+        || element.value().classes().any(is_font)
+        || (!element.has_children()
+            && element.value().classes().any(|class| icons::mark(class).is_some()))
+}
+
+/// A cell with a few elements, among them an icon, and no text beside it.
+fn is_only_an_icon(cell: ElementRef) -> bool {
+    let is_aside = |element: ElementRef| {
+        is_icon(&element) || element.value().classes().any(|class| UNSEEN.contains(&class))
+    };
+    let is_shown = |node: ego_tree::NodeRef<Node>| {
+        let mut above = node
+            .ancestors()
+            .take_while(|above| above.id() != cell.id())
+            .filter_map(ElementRef::wrap);
+        node.value().as_text().is_some_and(|text| !text.trim().is_empty()) && !above.any(is_aside)
+    };
+    cell.descendants().nth(200).is_none()
+        && cell.descendent_elements().skip(1).any(|inner| is_icon(&inner))
+        && !cell.descendants().any(is_shown)
+}
+
+fn meaning(cell: ElementRef) -> Option<String> {
+    let stated = |element: ElementRef| {
+        ["aria-label", "title", "alt"].iter().find_map(|name| element.attr(name)).map(str::to_owned)
+    };
+    let drawn = |element: ElementRef| {
+        element
+            .value()
+            .classes()
+            .chain(element.attr("data-icon"))
+            .find_map(icons::mark)
+            .map(str::to_owned)
+    };
+    let inside = || cell.descendent_elements();
+    inside()
+        .find_map(stated)
+        .filter(|label| !label.trim().is_empty())
+        .or_else(|| words_of(&[cell]))
+        .or_else(|| inside().find_map(drawn))
+}

@@ -1,0 +1,231 @@
+//! HTML: what a visitor reads of a page, without its scripts, its navigation and its hidden text.
+
+use super::dom::{remove, select, words_of};
+use super::html_text::Spacing;
+use super::{html_text, html_widgets};
+use crate::markup::delimited_spans::Marks;
+use crate::markup::page_text::PageText;
+use crate::records::record::Record;
+use content::Marking;
+use content::text::pattern;
+use html5ever::tendril::TendrilSink;
+use regex::Regex;
+use scraper::{ElementRef, Html, HtmlTreeSink};
+use std::sync::LazyLock;
+
+const MAX_DEPTH: usize = 256;
+const MAX_ATTRIBUTES: usize = 1000;
+const MAX_STYLE_RULES: usize = 200;
+
+const NEVER_READ: &str = "script, style, template, noscript, svg, canvas, object, select, textarea, \
+    nav, dialog, [role=navigation], [role=search], [role=banner], [role=contentinfo], \
+    .breadcrumb, .breadcrumbs, .headerlink, .hash-link";
+const AROUND_CONTENT: &str = "header, footer, aside, .sidebar, .navbar, #sidebar";
+/// Not "hidden md:block" or "d-none d-md-block", which a wide screen shows.
+const HIDDEN: &str = "[hidden], [aria-hidden=true], .sr-only, .visually-hidden, .internal-only, \
+    [data-audience=internal i], [data-visibility=internal i], [audience=internal i], \
+    .hidden:not([class*=':']), .d-none:not([class*='-block']):not([class*='-flex'])";
+
+static HIDING_STYLE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)(^|[;\s])(display\s*:\s*none|visibility\s*:\s*(hidden|collapse)|color\s*:\s*transparent|(opacity|font-size)\s*:\s*0(\.0+)?([a-z%]{1,3})?\s*(;|!|$)|(left|top|text-indent)\s*:\s*-[0-9]{4})",
+    )
+});
+static STYLE_COMMENT: LazyLock<Marks> =
+    LazyLock::new(|| Marks { openings: pattern(r"(/\*)"), closings: vec![pattern(r"\*/")] });
+static AT_RULE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"@[^{};@]*(;|\{([^{}]|\{[^{}]*\})*\})"));
+static START_TAG: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"<[A-Za-z](?:[^<>"']|"[^"<]*"|'[^'<]*')*"#));
+static QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#""[^"]*"|'[^']*'"#));
+static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?is)^\s*<(p|div|h[1-6]|ul|ol|table|section|article|ac:[a-z-]+)[\s>].*>\s*$")
+});
+
+static SOME_MARKUP: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)</\w+>|<(br|p|img|!--)\b|<!--|&#?\w+;"));
+
+pub fn hides(style: &str) -> bool {
+    HIDING_STYLE.is_match(style)
+}
+
+/// An export's body is HTML. Any other is text, unless it is wholly made of HTML blocks.
+pub fn is_markup(body: &str, exported: bool) -> bool {
+    if exported {
+        SOME_MARKUP.is_match(body)
+    } else {
+        body.trim_start().starts_with('<') && MARKUP.is_match(body)
+    }
+}
+
+pub fn fragment(
+    source: &str,
+    spacing: Spacing,
+    markings: &mut Vec<Marking>,
+) -> Result<String, String> {
+    let mut document = parse("<!DOCTYPE html><body>", source)?;
+    prune(&mut document, markings);
+    Ok(html_text::render(document.root_element(), spacing))
+}
+
+pub fn page(source: &str) -> Result<PageText, String> {
+    let (mut document, mut page) = (parse("", source)?, PageText::default());
+    let attribute =
+        |query: &str, name: &str| Some(select(&document, query).first()?.attr(name)?.to_owned());
+    let metas = ["description", "keywords"]
+        .map(|name| (name, attribute(&format!("meta[name=\"{name}\" i]"), "content")));
+    let links = [
+        ("url", attribute("link[rel=canonical]", "href")),
+        ("language", attribute("html", "lang")),
+    ];
+    page.fields.extend(
+        metas
+            .into_iter()
+            .chain(links)
+            .filter_map(|(name, value)| Some((name.to_owned(), value?.into()))),
+    );
+    page.properties = properties(&document);
+    let stated = words_of(&select(&document, "head > title"));
+    prune(&mut document, &mut page.markings);
+    page.other_title = stated.or_else(|| words_of(&select(&document, "h1")));
+
+    let only = |query| {
+        Some(select(&document, query)).filter(|found| found.len() == 1).map(|found| found[0].id())
+    };
+    // Confluence puts the author and the comments around this.
+    let wiki = only("#main-content.wiki-content");
+    page.markings.extend(wiki.map(|_| {
+        let caution = "a Confluence export does not say who may read it, so it is served as public; \
+            export only public pages";
+        Marking::Caution(caution.to_owned())
+    }));
+    let content = wiki.or_else(|| only("main, [role=main]")).or_else(|| only("article"));
+    if let Some(main) = content.and_then(|id| ElementRef::wrap(document.tree.get(id)?)) {
+        let own_title = main.descendent_elements().find(|element| element.value().name() == "h1");
+        page.other_title = words_of(own_title.as_slice()).or(page.other_title);
+    } else {
+        let frames = select(&document, AROUND_CONTENT).into_iter();
+        let in_article = |frame: &ElementRef| {
+            frame
+                .ancestors()
+                .filter_map(ElementRef::wrap)
+                .any(|above| above.value().name() == "article")
+        };
+        let frames = frames
+            .filter(|frame| !in_article(frame) && !is_a_remark(frame))
+            .map(|frame| frame.id())
+            .collect();
+        remove(&mut document, frames);
+    }
+    let content = content.and_then(|id| ElementRef::wrap(document.tree.get(id)?));
+    page.text = html_text::render(content.unwrap_or(document.root_element()), Spacing::Collapsed);
+    let first = page.text.lines().next().unwrap_or_default();
+    page.heading = first.strip_prefix("# ").map(|title| {
+        let words = title.rsplit_once(" {#").filter(|_| title.ends_with('}'));
+        (words.map_or(title, |(words, _)| words).to_owned(), first.len())
+    });
+    Ok(page)
+}
+
+/// An aside that is a warning or a note, and no list of links beside the content.
+fn is_a_remark(aside: &ElementRef) -> bool {
+    static REMARK: LazyLock<Regex> = LazyLock::new(|| {
+        pattern("(?i)note|tip|info|warn|caution|danger|important|alert|admonition|callout")
+    });
+    let says_so = ["class", "role"]
+        .iter()
+        .filter_map(|name| aside.attr(name))
+        .any(|names| REMARK.is_match(names));
+    let is_bare = aside.value().classes().all(|class| !class.contains("side"))
+        && aside.descendent_elements().all(|inner| inner.value().name() != "a");
+    aside.value().name() == "aside" && (says_so || is_bare)
+}
+
+/// Meta elements, by the last part of a name such as "article:expiration_time", and the table in
+/// which Notion exports a page's properties.
+fn properties(document: &Html) -> Record {
+    let metas = select(document, "meta[content]").into_iter().filter_map(|meta| {
+        let name = meta.attr("name").or(meta.attr("property")).or(meta.attr("itemprop"))?;
+        // These describe a page's usual reader and a place.
+        let name =
+            Some(name).filter(|name| !name.starts_with("ms.") && !name.starts_with("geo."))?;
+        Some((name.rsplit([':', '.']).next()?.to_owned(), meta.attr("content")?.into()))
+    });
+    let rows = select(document, "table.properties tr.property-row").into_iter().filter_map(|row| {
+        let cells: Vec<ElementRef> = row.child_elements().collect();
+        let mut classes = row.descendent_elements().flat_map(|inner| inner.value().classes());
+        let ticked = classes.find_map(|class| class.strip_prefix("checkbox-")).map(str::to_owned);
+        Some((
+            words_of(&cells)?,
+            ticked.or_else(|| words_of(cells.get(1..)?)).unwrap_or_default().into(),
+        ))
+    });
+    metas.chain(rows).collect()
+}
+
+/// The parser slows down with the square of the depth, and of the attributes of one element, so
+/// both are bounded.
+fn parse(opening: &str, source: &str) -> Result<Html, String> {
+    let mut source = &*html_widgets::without_cdata(source);
+    let mut long_tags = START_TAG.find_iter(source).filter(|tag| tag.len() > 2 * MAX_ATTRIBUTES);
+    if long_tags.any(|tag| {
+        QUOTED.replace_all(tag.as_str(), " ").split_whitespace().nth(MAX_ATTRIBUTES + 1).is_some()
+    }) {
+        return Err(format!(
+            "an element of its HTML has over {MAX_ATTRIBUTES} attributes; remove some"
+        ));
+    }
+    let mut parser =
+        html5ever::parse_document(HtmlTreeSink::new(Html::new_document()), Default::default());
+    parser.process(opening.into());
+    while !source.is_empty() {
+        let (chunk, rest) = source.split_at(source.floor_char_boundary(4096));
+        parser.process(chunk.into());
+        source = rest;
+        let document = parser.tokenizer.sink.sink.0.borrow();
+        if document
+            .tree
+            .nodes()
+            .next_back()
+            .is_some_and(|last| last.ancestors().nth(MAX_DEPTH).is_some())
+        {
+            return Err(format!("its HTML is nested over {MAX_DEPTH} levels deep; close its tags"));
+        }
+    }
+    Ok(parser.finish())
+}
+
+fn prune(document: &mut Html, markings: &mut Vec<Marking>) {
+    let sheets: String =
+        select(document, "style:not([media]), style[media=screen], style[media=all]")
+            .iter()
+            .flat_map(ElementRef::text)
+            .collect();
+    let folded = html_widgets::spell_out(document, markings);
+    let unread = select(document, NEVER_READ).iter().map(|element| element.id()).collect();
+    remove(document, unread);
+
+    let (mut bare, mut done) = (String::new(), 0);
+    for comment in STYLE_COMMENT.find(&sheets, &[]).iter().filter(|comment| comment.is_closed) {
+        bare.push_str(&sheets[std::mem::replace(&mut done, comment.span.end)..comment.span.start]);
+    }
+    bare.push_str(&sheets[done..]);
+    let sheets = AT_RULE.replace_all(&bare, "");
+    let rules = sheets.split('}').filter_map(|rule| rule.split_once('{'));
+    let hiding = rules.filter(|(_, style)| hides(style)).map(|(query, _)| query);
+    let queries = hiding
+        .filter(|query| query.len() < 500 && !query.contains('~'))
+        .take(MAX_STYLE_RULES)
+        .chain([HIDDEN]);
+    let mut hidden: Vec<ElementRef> = queries.flat_map(|query| select(document, query)).collect();
+    let is_hiding = |element: &ElementRef| element.attr("style").is_some_and(hides);
+    hidden.extend(select(document, "[style]").into_iter().filter(is_hiding));
+    hidden.retain(|element| {
+        !folded.contains(&element.id()) || element.attr("data-audience").is_some()
+    });
+    if hidden.iter().flat_map(ElementRef::text).any(|text| text.contains(char::is_alphabetic)) {
+        markings.push(Marking::hidden_text());
+    }
+    let hidden = hidden.iter().map(|element| element.id()).collect();
+    remove(document, hidden);
+}

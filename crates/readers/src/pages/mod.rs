@@ -1,0 +1,4 @@
+//! Files that are one article: Markdown, HTML and text.
+
+pub mod markdown;
+pub mod page;

@@ -1,0 +1,5 @@
+//! CSV and workbooks, with one article a row.
+
+pub mod cell_format;
+pub mod sheet;
+pub mod workbook;

@@ -1,0 +1,14 @@
+//! Whether, when and to whom an article is served. Only this module makes an [`Approved`].
+
+mod approved;
+mod decision;
+mod glob_budget;
+mod inheritance;
+mod storable;
+#[cfg(test)]
+mod tests;
+
+pub use approved::Approved;
+pub use decision::{Admitted, Rules, decide, shown};
+pub use inheritance::Inheritance;
+pub use storable::storable;

@@ -1,0 +1,40 @@
+//! Settles what no file can tell alone: languages, duplicates, links and families.
+
+mod path_language;
+mod site;
+mod translations;
+mod url_pattern;
+
+pub use url_pattern::UrlPattern;
+
+use super::approval::Admitted;
+use content::Problem;
+use content::text::Language;
+use path_language::Layout;
+
+/// What the policy and the files say of the catalogue as a whole.
+pub struct Assembly<'a> {
+    pub url: Option<&'a UrlPattern>,
+    /// For articles that name none.
+    pub language: Option<Language>,
+}
+
+impl Assembly<'_> {
+    /// Takes one reader's articles file by file, so that no other has any effect on them,
+    /// and returns those to serve, by id and language.
+    /// An article is copied only if it changes.
+    pub fn run(&self, mut articles: Vec<Admitted>, problems: &mut Vec<Problem>) -> Vec<Admitted> {
+        let layout = Layout::of(&articles);
+        for article in articles.iter_mut().filter(|article| article.language.is_none()) {
+            if let Some(mark) = layout.mark(article) {
+                article.edit().language = Some(mark.language.clone());
+            }
+        }
+        let mut articles = translations::without_duplicates(articles, &layout, problems);
+        // Before any language is guessed, since no site has a guess in its addresses.
+        site::link(&mut articles, &layout, self.url);
+        translations::unite(&mut articles, &layout, self.language, problems);
+
+        articles
+    }
+}
