@@ -8,6 +8,6 @@ mod patterns;
 
 #[cfg(forgery)]
 pub use approval::Admitted;
-pub use approval::{Approved, Inheritance, Rules, decide, storable};
+pub use approval::{Approved, Inheritance, LockMode, Rules, decide, storable};
 pub use assembly::{Assembly, UrlPattern};
 pub use patterns::Patterns;

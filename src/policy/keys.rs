@@ -3,7 +3,7 @@
 use super::clients::{Client, Http};
 use super::oauth::{OAuth, Role};
 use super::values::{Encoding, Exclusions, Pattern, Score, Synonyms, Variable, Within, public};
-use crate::catalog::{Rules, UrlPattern};
+use crate::catalog::{LockMode, Rules, UrlPattern};
 use crate::sandbox;
 use crate::wire::{Profile, Prompt, Resource, Tool};
 use content::text::Language;
@@ -104,6 +104,9 @@ pub struct Data {
     /// Serve only the articles that say that they are approved or published.
     #[serde(default)]
     pub require_approval: bool,
+    /// What `approved.lock`, in `dir`, must hold of an article for it to be served.
+    #[serde(default)]
+    pub lock: LockMode,
     /// Read PDF and Word (.docx) files too.
     #[serde(default)]
     pub documents: bool,

@@ -19,6 +19,8 @@ pub enum Reach {
     Subfolder(String),
     /// As in a .gitignore file. There is at least one.
     Patterns(Vec<String>),
+    /// Pages by their paths from the file's folder, less their endings. Sorted.
+    Pages(Vec<String>),
 }
 
 impl FolderRule {

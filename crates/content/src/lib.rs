@@ -22,8 +22,8 @@ pub use article::{Article, ArticleId, Digest, Link, MAX_ID_BYTES, Section, Ties}
 pub use field::Field;
 pub use folder_rule::{FolderRule, Reach};
 pub use format::Format;
-pub use marking::Marking;
-pub use parsed::{MAX_ARTICLES, ParsedArticle, ParsedFile};
+pub use marking::{Doubt, Marking};
+pub use parsed::{MAX_ARTICLES, ParsedArticle, ParsedFile, Standing};
 pub use partial::{MAX_PARTIAL_BYTES, MAX_PARTIAL_DEPTH, Partials, Wanted};
 pub use problem::{Level, Problem, Unreadable};
 pub use settings::{DateOrder, Settings};

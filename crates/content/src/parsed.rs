@@ -65,10 +65,22 @@ pub struct ParsedFile {
     pub folder_rules: Vec<FolderRule>,
     /// The partials that it needs and was not given.
     pub wanted: BTreeSet<Wanted>,
-    /// It has no title of its own, so it is no article if a page includes it.
-    pub is_fragment: bool,
+    /// Every partial that its text names, even in a comment, under a condition, or in a broken file.
+    pub mentions: BTreeSet<Wanted>,
+    pub standing: Standing,
     /// The file does not parse to its end, as when it is being saved.
     pub broken: bool,
+}
+
+/// How far a file looks like a page of its own, and not like a part of others.
+#[derive(Clone, Copy, Default, Deserialize, PartialEq, Serialize)]
+pub enum Standing {
+    /// It has a title field or a top heading, or it is no page at all, as a sheet is not.
+    #[default]
+    Titled,
+    /// It opens with a lower heading.
+    Headed,
+    Bare,
 }
 
 impl ParsedFile {
@@ -84,8 +96,9 @@ impl ParsedFile {
         self.articles.iter().flat_map(|draft| &draft.article).all(|article| article.source == file)
     }
 
-    /// What is left of a file that is no article: its word on its folder.
+    /// What is left of a file that is no article: its word on its folder and on its partials.
     pub fn into_folder_rules(self) -> Self {
-        Self { folder_rules: self.folder_rules, broken: self.broken, ..Self::default() }
+        let Self { folder_rules, mentions, broken, .. } = self;
+        Self { folder_rules, mentions, broken, ..Self::default() }
     }
 }

@@ -60,6 +60,11 @@ pub fn decide(
             Marking::Unapproved(words) => {
                 return withheld(format!("{words}; change that to serve it"));
             }
+            Marking::Doubt(_, words) => {
+                return withheld(format!(
+                    "{words}; if it may be served, name it to `supportkb approve`"
+                ));
+            }
             Marking::Until(until) if *until <= rules.now => {
                 return withheld(format!(
                     "it expired at {}; give it a later date to serve it",

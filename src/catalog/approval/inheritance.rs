@@ -69,7 +69,7 @@ impl<'a> Inheritance<'a> {
 
     /// Whether `file` is only a part of other pages.
     pub fn is_partial(&self, file: &str, parsed: &ParsedFile) -> bool {
-        parsed.is_fragment && self.included.contains(file)
+        parsed.standing != content::Standing::Titled && self.included.contains(file)
     }
 
     pub fn for_draft(&self, file: &str, draft: &ParsedArticle) -> Vec<Inherited<'a>> {

@@ -4,6 +4,7 @@ mod approved;
 mod decision;
 mod glob_budget;
 mod inheritance;
+mod lock;
 mod storable;
 #[cfg(test)]
 mod tests;
@@ -11,4 +12,5 @@ mod tests;
 pub use approved::Approved;
 pub use decision::{Admitted, Rules, decide, shown};
 pub use inheritance::Inheritance;
+pub use lock::LockMode;
 pub use storable::storable;

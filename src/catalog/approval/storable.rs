@@ -48,7 +48,8 @@ pub fn storable(
         mapped: parsed.mapped.clone(),
         folder_rules: parsed.folder_rules.iter().map(rule).collect(),
         wanted: Default::default(),
-        is_fragment: parsed.is_fragment,
+        mentions: parsed.mentions.clone(),
+        standing: parsed.standing,
         broken: parsed.broken,
     })
 }

@@ -14,7 +14,7 @@ use crate::raw_entry::RawEntry;
 use crate::records::record::Record;
 use crate::records::{dates, front_matter};
 use content::text::{self, text_of, words};
-use content::{DateOrder, Field, Format, Level, Marking, Unreadable, field, paths};
+use content::{DateOrder, Field, Format, Level, Marking, Standing, Unreadable, field, paths};
 
 /// `is_verbatim` says that `source` is the file's very bytes.
 pub fn read(
@@ -54,7 +54,12 @@ pub fn read(
     }
     let has_title = RawEntry::new(record.clone(), settings).has(Field::Title)
         || page.text.trim_start().starts_with("# ");
-    reader.parsed.is_fragment = !has_title || format == Format::Text;
+    reader.parsed.standing = match page.text.trim_start() {
+        _ if format == Format::Text => Standing::Bare,
+        _ if has_title => Standing::Titled,
+        text if text.starts_with("##") => Standing::Headed,
+        _ => Standing::Bare,
+    };
     add(record, page, Some(source).filter(|_| is_verbatim), reader)
 }
 
