@@ -26,7 +26,7 @@ fn read_unconfined(policy: Arc<Policy>, parser: Parser) {
 
 #[cfg(forgery = "fields")]
 fn admit(article: Arc<Article>) -> Admitted {
-    Admitted { article, terms: None } // E0451
+    Admitted { parsed: article.clone(), article, terms: None } // E0451
 }
 
 #[cfg(forgery = "types")]

@@ -24,10 +24,7 @@ pub(super) enum Kind {
     },
     /// A file or an article that is not served, or that needs attention.
     Problem(Notice),
-    /// A risky state of the policy.
-    Warning {
-        message: &'static str,
-    },
+
     Catalog {
         articles: usize,
         problems: usize,
@@ -72,10 +69,6 @@ impl Event {
 
     pub fn problem(notice: Notice) -> Self {
         Self(Kind::Problem(notice))
-    }
-
-    pub fn warning(message: &'static str) -> Self {
-        Self(Kind::Warning { message })
     }
 
     pub fn catalog(Counts { articles, faults, withheld, ignored }: Counts) -> Self {

@@ -4,10 +4,12 @@
 mod approval;
 mod assembly;
 pub mod lint;
+mod path_language;
 mod patterns;
 
-#[cfg(forgery)]
-pub use approval::Admitted;
-pub use approval::{Approved, Inheritance, LockMode, Rules, decide, storable};
+pub use approval::{
+    Admitted, Approved, Entry, Judge, Key, Lock, LockMode, Rules, Ruling, Wait, decide, fragments,
+    key_of, storable,
+};
 pub use assembly::{Assembly, UrlPattern};
 pub use patterns::Patterns;

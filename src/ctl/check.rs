@@ -34,6 +34,8 @@ struct Report {
     policy: String,
     policy_digest: String,
     served: usize,
+    /// For a person's approval.
+    waiting: usize,
     /// Why the server would not start, if it would not.
     refusal: Option<String>,
     problems: Vec<Told>,
@@ -75,7 +77,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     let catalog = file_cache.catalog(now)?;
     let refusal = catalog.check_servable(&policy).err();
     let mut problems = catalog.problems().to_vec();
-    problems.extend(doubts(catalog.articles(), &file_cache, now));
+    problems.extend(findings(catalog.articles(), &file_cache, now));
     problems.extend(store::verify_index(&file_cache, &catalog, model)?);
     if let Some((file, path)) = keys
         && let Err(error) = file.map_err(Into::into).and_then(KeySet::read)
@@ -110,6 +112,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
         policy: policy.file().display().to_string(),
         policy_digest: policy.digest().to_owned(),
         served: catalog.articles().len(),
+        waiting: catalog.waiting,
         refusal: refusal.and_then(|error| error.to_string().lines().next().map(str::to_owned)),
         problems: problems.iter().map(told).collect(),
         fields_left_out: catalog.left_out.clone(),
@@ -124,7 +127,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     ))
 }
 
-fn doubts(articles: &[Approved], file_cache: &FileCache, now: Timestamp) -> Vec<Problem> {
+fn findings(articles: &[Approved], file_cache: &FileCache, now: Timestamp) -> Vec<Problem> {
     let mut by_file: Vec<&Approved> = articles.iter().collect();
     by_file.sort_by_key(|article| (&article.source, article.line));
     let mut problems = Vec::new();
@@ -180,6 +183,10 @@ fn for_people(report: &Report, list: bool) -> String {
         1 => format!("1 article has no link; {remedy}."),
         count => format!("{count} articles have no link; {remedy}."),
     }));
+    if report.waiting > 0 {
+        let waiting = counted(report.waiting as u64, "article waits", "articles wait");
+        lines.push(format!("{waiting} for approval; run `supportkb review`."));
+    }
     let count = |level| report.problems.iter().filter(|problem| problem.level == level).count();
     let [faults, risks, warnings, withheld, ignored] =
         [Level::Fault, Level::Risk, Level::Warning, Level::Withheld, Level::Ignored].map(count);

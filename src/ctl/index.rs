@@ -1,21 +1,15 @@
-//! `supportkb index`. A confined child parses the articles and writes to a file that it is handed.
-//! This process, which parses nothing, then gives that file its readers and its name.
+//! `supportkb index`.
 
 use super::common::{Common, progress};
-use super::open;
+use super::{open, publishing};
 use crate::policy::Policy;
-use crate::store::{self, INDEX_FILE, Opened, Readership};
+use crate::store::{self, INDEX_FILE, Opened};
 use crate::terminal::{self, note};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use content::Level;
-use rustix::process::{Signal, set_parent_process_death_signal};
 use serde_json::json;
-use std::fs::{self, File, Permissions};
 use std::ops::ControlFlow;
-use std::os::fd::AsFd;
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt, fchown};
-use std::path::Path;
-use std::process::{Command, ExitCode, Stdio};
+use std::process::ExitCode;
 use std::sync::Arc;
 
 #[derive(clap::Args)]
@@ -30,50 +24,21 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     if arguments.build {
         return build(Arc::new(policy)).map(|()| ExitCode::SUCCESS);
     }
-    let (data, path) = (policy.data_dir(), policy.data_dir().join(INDEX_FILE));
-    let folder = File::open(&data)
-        .with_context(|| format!("cannot read {}; correct data.dir", data.display()))?;
-    // One build at a time, so a staged file that exists is what a killed one left.
-    if folder.try_lock().is_err() {
-        note("Waiting for another build to end.");
-        folder.lock()?;
-    }
-    let staged = path.with_added_extension("new");
-    let _ = fs::remove_file(&staged);
-    let published = publish(&policy, &folder, &staged, &path);
-    let _ = fs::remove_file(&staged);
-    let bytes = published.with_context(|| format!("{} is as it was", path.display()))?;
+    let (path, bytes) = (policy.data_dir().join(INDEX_FILE), rebuild(&policy)?);
     common.print(&json!({ "index": path.to_string_lossy(), "bytes": bytes }), |_| {
         format!("Wrote {} ({bytes} bytes).", path.display())
     })?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn publish(policy: &Policy, folder: &File, staged: &Path, path: &Path) -> Result<u64> {
-    let file = File::options().write(true).create_new(true).mode(0o600).open(staged);
-    let file = file.context("cannot write in data.dir; run this as a user who may")?;
-    let mut child = Command::new(std::env::current_exe()?);
-    child.args(["index", "--build", "--policy"]).arg(policy.file());
-    let built = child.stdin(file.try_clone()?).stderr(Stdio::inherit()).output()?;
-    ensure!(built.status.success(), "the build failed ({})", built.status);
-    // It holds the articles' text, so it is as private as they are, and as it has been made.
-    let old = path.metadata().map_or(Readership::Anyone, |old| Readership::given(&old));
-    let mode = match old.and(serde_json::from_slice(&built.stdout)?) {
-        Readership::Anyone => 0o644,
-        Readership::Group(group) if fchown(&file, None, Some(group)).is_ok() => 0o640,
-        _ => 0o600,
-    };
-    file.set_permissions(Permissions::from_mode(mode))?;
-    file.sync_all()?;
-    fs::rename(staged, path).context("cannot replace it; remove it")?;
-    folder.sync_all()?;
-    Ok(file.metadata()?.len())
+/// Returns its size.
+pub fn rebuild(policy: &Policy) -> Result<u64> {
+    publishing::replace::<()>(policy, INDEX_FILE, &["index", "--build"])?;
+    Ok(policy.data_dir().join(INDEX_FILE).metadata()?.len())
 }
 
-/// The file to write is this process's standard input. Its output says who may read that file.
 fn build(policy: Arc<Policy>) -> Result<()> {
-    set_parent_process_death_signal(Some(Signal::KILL))?;
-    let output = File::from(std::io::stdin().as_fd().try_clone_to_owned()?);
+    let output = publishing::handed_file()?;
     let (model, bar) = (
         store::model_files(
             &policy,
@@ -104,5 +69,5 @@ fn build(policy: Arc<Policy>) -> Result<()> {
     note(&format!(
         "Indexed {count} articles, {vectors}. {faults} faulty articles or files are withheld."
     ));
-    terminal::print_json(&readership)
+    terminal::print_json(&(readership, ()))
 }

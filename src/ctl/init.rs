@@ -1,19 +1,19 @@
 //! `supportkb init`: the shipped policy and sample data, which travel inside the executable.
 
 use super::common::{Common, shell_word};
-use super::open;
 use super::site_url::{self, Proposal};
+use super::{approve, open, publishing};
+use crate::catalog::UrlPattern;
 use crate::policy::Policy;
-use crate::store::FileCache;
+use crate::store::{self, LOCK_FILE};
+use crate::terminal;
 use anyhow::{Context, Result, ensure};
 use content::Format;
 use include_dir::{Dir, include_dir};
 use serde_json::json;
-use std::fs::File;
-use std::io::Write;
+
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
-use std::sync::Arc;
+use std::process::{ExitCode, Stdio};
 
 const POLICY: &str = include_str!("../../policy.toml");
 const URL_EXAMPLE: &str = "# url = \"https://help.example.org/{path}\"  # gives each article a link; also {name}, {id}, {language}";
@@ -24,9 +24,15 @@ pub struct Arguments {
     /// Where to write policy.toml and data/. A data/ that already has files is left as it is.
     #[arg(default_value = ".")]
     dir: PathBuf,
+    /// Be the child that reads the articles.
+    #[arg(long, hide = true)]
+    propose: bool,
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
+    if arguments.propose {
+        return terminal::print_json(&propose(&common.policy)).map(|()| ExitCode::SUCCESS);
+    }
     let (policy, data) = (arguments.dir.join("policy.toml"), arguments.dir.join("data"));
     ensure!(
         policy.symlink_metadata().is_err(),
@@ -42,20 +48,19 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
         if samples {
             DATA.extract(&data)?;
             // It is there if one was built in the checkout.
-            let _ = std::fs::remove_file(data.join(crate::store::INDEX_FILE));
+            let _ = std::fs::remove_file(data.join(store::INDEX_FILE));
         }
         std::fs::write(policy.with_extension("schema.json"), &schema)?;
-        // Opened first, since reading the articles confines this process.
-        let mut file = File::create(&policy)?;
+
         let proposal = site_url::from_settings(&arguments.dir, &data)
             .or_else(|| (!samples).then(|| from_articles(&policy))?);
         let text = policy_text(proposal.as_ref(), samples);
-        file.write_all(
+        std::fs::write(
+            &policy,
             text.replace(
                 "documents = false",
                 if has_documents { "documents = true " } else { "documents = false" },
-            )
-            .as_bytes(),
+            ),
         )?;
         Ok(proposal)
     };
@@ -72,25 +77,51 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     let link = proposal.as_ref().map_or(String::new(), |proposal| {
         format!("\n\nFor links, check this line in it:\n\n  {}", url_line(proposal, samples))
     });
-    let report = json!({
+    let lock = (!samples).then(|| first_lock(&policy, &data));
+    let report = json!({ "lock": lock,
         "policy": policy.to_string_lossy(),
         "data": data.to_string_lossy(),
         "samples": samples,
         "url": proposal.map(|proposal| proposal.pattern),
     });
     common.print(&report, |_| {
-        format!("Wrote {}, {wrote} {}. Try:\n\n  {next}{link}", policy.display(), data.display())
+        let lock = lock.map_or(" ".to_owned(), |lock| format!("\n{lock}\n"));
+        format!(
+            "Wrote {}, {wrote} {}.{lock}Try:\n\n  {next}{link}",
+            policy.display(),
+            data.display()
+        )
     })?;
     Ok(ExitCode::SUCCESS)
 }
 
 /// Where the kernel cannot confine, the articles are not read and nothing is proposed.
 fn from_articles(file: &Path) -> Option<Proposal> {
-    let policy = Arc::new(Policy::parse(policy_text(None, false).as_bytes(), file).ok()?);
-    let (confined, parser) = open::confine(&policy, &policy.data_dir()).ok()?;
-    let catalog =
-        FileCache::load(policy, (&confined, parser)).ok()?.catalog(jiff::Timestamp::now()).ok()?;
-    site_url::from_articles(catalog.articles())
+    let pattern: Option<UrlPattern> =
+        publishing::ask_a_child(file, &["init", "--propose"], Stdio::null()).ok()?;
+    Some(Proposal { pattern: pattern?, source: "the articles' own addresses", needs_dir: None })
+}
+
+/// The child's part. The policy is not written yet.
+fn propose(file: &Path) -> Option<UrlPattern> {
+    let policy = Policy::parse(policy_text(None, false).as_bytes(), file).ok()?;
+    let versions = store::versions(&open::files(policy).ok()?, jiff::Timestamp::now());
+    site_url::from_articles(versions.iter().map(|version| &*version.article))
+}
+
+/// What it says of the first lock. One that is there already is somebody's record, and is kept.
+fn first_lock(policy: &Path, data: &Path) -> String {
+    if data.join(LOCK_FILE).symlink_metadata().is_ok() {
+        return format!(
+            "{LOCK_FILE} is left as it is; `supportkb review` compares it with the articles."
+        );
+    }
+    match Policy::load(policy).and_then(|policy| approve::approve(&policy, &[])) {
+        Ok(outcome) => approve::summary(&outcome),
+        Err(error) => {
+            format!("Nothing is approved yet, since {error:#}. Run `supportkb approve --all`.")
+        }
+    }
 }
 
 fn has_documents(folder: &Path, depth: usize) -> bool {

@@ -1,5 +1,6 @@
 //! The `supportkb` command for operators and auditors: one file a subcommand.
 
+mod approve;
 mod calibrate;
 mod check;
 mod common;
@@ -20,8 +21,11 @@ mod policy_explain;
 mod policy_terms;
 mod policy_warnings;
 mod probe;
+mod publishing;
 mod report;
+mod review;
 mod search;
+mod show;
 mod site_url;
 
 use anyhow::Result;
@@ -46,6 +50,12 @@ enum Command {
     Init(init::Arguments),
     /// Validate the policy and the articles, and list every problem.
     Check(check::Arguments),
+    /// List what waits for approval, and for whom. Exits with 1 while anything waits.
+    Review(review::Arguments),
+    /// Print an article as it is served, or as it would be once approved.
+    Show(show::Arguments),
+    /// Record in approved.lock that articles may be served.
+    Approve(approve::Arguments),
     /// Show what the server would reply to a question, and why.
     Search(search::Arguments),
     /// Measure right and wrong answers on labelled questions.
@@ -90,6 +100,9 @@ pub fn run(programs: fn() -> Vec<clap::Command>) -> Result<ExitCode> {
     match command {
         Command::Init(arguments) => init::run(&arguments, &common),
         Command::Check(arguments) => check::run(&arguments, &common),
+        Command::Review(arguments) => review::run(&arguments, &common),
+        Command::Show(arguments) => show::run(&arguments, &common),
+        Command::Approve(arguments) => approve::run(&arguments, &common),
         Command::Search(arguments) => search::run(&arguments, &common),
         Command::Eval(arguments) => eval::run(&arguments, &common),
         Command::Calibrate(arguments) => calibrate::run(&arguments, &common),

@@ -5,7 +5,7 @@ use crate::neural::Files;
 use crate::policy::Policy;
 use crate::sandbox::{self, Confined, Grants};
 use crate::service::AudienceView;
-use crate::store::{self, Opened, Parser};
+use crate::store::{self, FileCache, Opened, Parser};
 use crate::terminal::note;
 use anyhow::{Context, Result, ensure};
 use content::Level;
@@ -20,6 +20,12 @@ pub fn confine(policy: &Policy, folder: &Path) -> Result<(Confined, Parser)> {
     let confined = sandbox::enter(folder, policy.sandbox.mode, &Grants::default())?;
     confined.enforcement().not_enforced.iter().for_each(|gap| note(&format!("warning: {gap}")));
     Ok((confined, parser))
+}
+
+/// Every file, read afresh.
+pub fn files(policy: Policy) -> Result<FileCache> {
+    let (confined, parser) = confine(&policy, &policy.data_dir())?;
+    Ok(FileCache::load(Arc::new(policy), (&confined, parser))?)
 }
 
 /// The articles that a server would serve now. `with_model` loads it whatever the policy's ranker.

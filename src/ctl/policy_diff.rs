@@ -76,9 +76,7 @@ fn flattened(policy: &Policy) -> BTreeMap<String, Value> {
     // A rule is its pattern: its name only labels events.
     tables["log"]["redact"] =
         policy.log.redact.iter().map(|rule| rule.pattern.0.as_str()).collect();
-    if policy.http.allow_anonymous {
-        tables["http"]["anonymous_audiences"] = policy.anonymous_audiences().into();
-    }
+
     // With a pattern that takes files back in, the order counts too.
     if policy.data.exclude.lines.iter().any(|line| line.trim().starts_with('!')) {
         tables["data"]["exclude_order"] = policy.data.exclude.lines.join(" ").into();
@@ -124,6 +122,7 @@ fn effect(key: &str, old: &Value, new: &Value) -> Effect {
         }
         "data.require_approval" => new == true,
         "search.listed_score" | "search.grounded_score" => new.as_f64() > old.as_f64(),
+        "data.lock" => along(&["text", "articles", "off"]),
         "data.on_invalid" => along(&["refuse", "skip"]),
         "sandbox.mode" => along(&["required", "best-effort"]),
         // Neither of the two that log words reveals only a part of what the other does.

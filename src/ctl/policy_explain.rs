@@ -3,7 +3,7 @@
 use super::common::Common;
 use super::policy_terms::{effective, query_trace};
 use super::policy_warnings::warnings;
-use crate::catalog::UrlPattern;
+use crate::catalog::{LockMode, UrlPattern};
 use crate::policy::{Limits, OAuth, OnInvalid, Policy, Sink};
 use crate::sandbox::Mode;
 use crate::search::Scoring;
@@ -93,9 +93,17 @@ fn reading(policy: &Policy) -> Vec<String> {
          is public.",
             listed(&data.audiences)
         ),
-        format!(
-            "An article that says nothing of approval is {}. Left out by data.exclude: {}.",
-            if data.require_approval { "withheld" } else { "served" },
+        match data.lock {
+LockMode::Off => "data.lock is off: an article needs no entry in approved.lock.",
+LockMode::Articles => "An article is served only if approved.lock lists it, for no fewer readers than it \
+                has now. Edits to a listed article go live.",
+LockMode::Text => "An article is served only if approved.lock lists it, for no fewer readers than it \
+                has now, with the digest of its very text.",
+}.to_owned(),
+"An article that may be private, such as one in a folder called drafts, is withheld until a person \
+         approves it by name.".to_owned(),
+format!( "An article that says nothing of approval is {}. Left out by data.exclude: {}.",
+            match data.lock { _ if data.require_approval => "withheld", LockMode::Off => "served", _ => "served once the lock lists it", },
             listed(&data.exclude.lines)
         ),
         format!(
@@ -258,9 +266,9 @@ fn callers(policy: &Policy) -> Vec<String> {
         )
     }));
     lines.extend(policy.oauth.iter().flat_map(|oauth| signing_in(policy, oauth)));
-    lines.extend(http.allow_anonymous.then(|| {
-        format!("Over HTTP, on loopback: anyone, for {}.", listed(policy.anonymous_audiences()))
-    }));
+    lines.extend(
+        http.allow_anonymous.then(|| "Over HTTP, on loopback: anyone, for public.".to_owned()),
+    );
     lines.push(match lines.len() {
         1 => "Over HTTP: nobody.".to_owned(),
         _ => format!(

@@ -1,6 +1,7 @@
 //! The risky choices in a policy.
 
-use crate::policy::{ANONYMOUS_WARNING, Limits, Policy, QueryLogging, Ranker, Sink};
+use crate::catalog::LockMode;
+use crate::policy::{Limits, Policy, QueryLogging, Ranker, Sink};
 use crate::sandbox::Mode;
 use crate::search::Scoring;
 use std::os::unix::fs::MetadataExt;
@@ -24,6 +25,11 @@ pub fn warnings(policy: &Policy) -> Vec<String> {
         .chain([limits.calls_per_minute]);
     let is_high = |bound: usize, usual: usize| bound > 10 * usual;
     let risks = [
+        (
+            policy.data.lock == LockMode::Off && !policy.data.require_approval,
+            "data.lock is off: any file that lands in data.dir is served unless it is marked or doubted. \
+             Run `supportkb approve --all`, and set lock = \"articles\".",
+        ),
         (
             policy.sandbox.mode == Mode::BestEffort,
             "sandbox.mode is best-effort: the server may run unconfined.",
@@ -103,7 +109,6 @@ pub fn warnings(policy: &Policy) -> Vec<String> {
             "http.allow_anonymous lets in any process of this host without a token, and \
              anyone behind a local proxy.",
         ),
-        (!policy.open_to_anyone().is_empty(), ANONYMOUS_WARNING),
         (
             policy
                 .clients

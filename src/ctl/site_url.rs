@@ -1,7 +1,7 @@
 //! Tells `data.url` from a site generator's settings, or from the articles' own addresses.
 
-use crate::catalog::{Approved, UrlPattern};
-use content::text;
+use crate::catalog::UrlPattern;
+use content::{Article, text};
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -83,13 +83,12 @@ fn setting<'a>(text: &'a str, key: &str) -> Option<&'a str> {
 }
 
 /// The pattern that most of the articles with an address of their own follow.
-pub fn from_articles(articles: &[Approved]) -> Option<Proposal> {
-    let linked: Vec<_> = articles.iter().filter(|article| article.has_link()).take(1000).collect();
+pub fn from_articles<'a>(articles: impl Iterator<Item = &'a Article>) -> Option<UrlPattern> {
+    let linked: Vec<_> = articles.filter(|article| article.has_link()).take(1000).collect();
     let mut counts: BTreeMap<String, usize> = BTreeMap::new();
     for pattern in linked.iter().filter_map(|article| UrlPattern::behind(article)) {
         *counts.entry(pattern.into()).or_default() += 1;
     }
     let (pattern, _) = counts.into_iter().find(|(_, count)| 2 * count > linked.len())?;
-    let source = "the articles' own addresses";
-    Some(Proposal { pattern: pattern.try_into().ok()?, source, needs_dir: None })
+    pattern.try_into().ok()
 }

@@ -3,6 +3,7 @@
 use super::clients::{Client, ClientName};
 use super::load::Policy;
 use super::oauth::Role;
+use super::values::public;
 use super::views;
 use crate::wire::{Operation, Prompt, Resource, Tool};
 use std::collections::{BTreeMap, BTreeSet};
@@ -26,7 +27,7 @@ impl Access {
     }
 
     pub fn anonymous(policy: &Policy) -> Option<Self> {
-        let view = views::place(policy.views(), &policy.anonymous_audiences());
+        let view = views::place(policy.views(), &public());
         policy.http.allow_anonymous.then(|| Self::new(policy, ClientName::anonymous(), |_| view))
     }
 

@@ -5,14 +5,10 @@ use content::text;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub const ANONYMOUS_WARNING: &str = "http.allow_anonymous is set and no client is named, so callers without a \
-    token read every audience of data.audiences, and not only public; add a [[clients]] entry, or narrow \
-    data.audiences";
-
 #[derive(Deserialize, JsonSchema, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Http {
-    /// Serve requests that have no token. The server then listens on loopback only.
+    /// Serve `public` articles to requests that have no token. The server then listens on loopback only.
     pub allow_anonymous: bool,
     /// The values of the Host header to accept, with or without a port.
     pub hosts: Vec<String>,

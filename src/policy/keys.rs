@@ -3,7 +3,7 @@
 use super::clients::{Client, Http};
 use super::oauth::{OAuth, Role};
 use super::values::{Encoding, Exclusions, Pattern, Score, Synonyms, Variable, Within, public};
-use crate::catalog::{LockMode, Rules, UrlPattern};
+use crate::catalog::{Lock, LockMode, Rules, UrlPattern};
 use crate::sandbox;
 use crate::wire::{Profile, Prompt, Resource, Tool};
 use content::text::Language;
@@ -52,25 +52,8 @@ impl Keys {
         client.calls_per_minute.unwrap_or(self.limits.calls_per_minute).get()
     }
 
-    /// Whether some token lets its holder in.
-    pub fn names_a_caller(&self) -> bool {
-        !self.clients.is_empty() || self.oauth.is_some()
-    }
-
     pub fn admits_over_http(&self) -> bool {
-        self.http.allow_anonymous || self.names_a_caller()
-    }
-
-    /// What a request without a token sees. Beside named callers, that is the public alone.
-    pub fn anonymous_audiences(&self) -> Vec<String> {
-        if self.names_a_caller() { public() } else { self.data.audiences.clone() }
-    }
-
-    /// The audiences beside `public` that a caller without a token may read.
-    pub fn open_to_anyone(&self) -> Vec<String> {
-        let mut audiences = self.anonymous_audiences();
-        audiences.retain(|name| self.http.allow_anonymous && !name.eq_ignore_ascii_case("public"));
-        audiences
+        self.http.allow_anonymous || !self.clients.is_empty() || self.oauth.is_some()
     }
 
     /// The values of the Host header that are accepted.
@@ -123,8 +106,14 @@ pub struct Data {
 }
 
 impl Data {
-    pub fn rules(&self, now: i64) -> Rules<'_> {
-        Rules { audiences: &self.audiences, require_approval: self.require_approval, now }
+    pub fn rules<'a>(&'a self, lock: &'a Lock, now: i64) -> Rules<'a> {
+        Rules {
+            audiences: &self.audiences,
+            require_approval: self.require_approval,
+            mode: self.lock,
+            lock,
+            now,
+        }
     }
 
     pub fn settings(&self) -> Settings<'_> {

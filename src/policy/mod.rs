@@ -13,7 +13,7 @@ mod values;
 mod views;
 
 pub use access::Access;
-pub use clients::{ANONYMOUS_WARNING, ClientName, TokenHash};
+pub use clients::{ClientName, TokenHash};
 pub use keys::*;
 pub use load::Policy;
 pub use oauth::{Address, OAuth};

@@ -177,20 +177,24 @@ fn the_digest_is_of_the_bytes_and_outlasts_a_lifted_rate_limit() {
 }
 
 #[test]
-fn a_caller_without_a_token_reads_every_audience_only_where_nobody_is_named() {
+fn a_caller_without_a_token_reads_public_alone() {
     let (client, oauth) = (client("a", "1", ""), roles(""));
-    for (allows, callers, admits, open) in [
-        (false, "", false, &[][..]),
-        (true, "", true, &["staff"]),
-        (false, &client, true, &[]),
-        (true, &client, true, &[]),
-        (false, &oauth, true, &[]),
-        (true, &oauth, true, &[]),
+    for (allows, callers, admits) in [
+        (false, "", false),
+        (true, "", true),
+        (false, &client, true),
+        (true, &client, true),
+        (false, &oauth, true),
+        (true, &oauth, true),
     ] {
         let keys = format!("data.audiences = ['public', 'staff']\nhttp.allow_anonymous = {allows}");
         let policy = policy(&format!("{keys}\n{callers}"));
         assert_eq!(policy.admits_over_http(), admits, "{allows} {callers}");
-        assert_eq!(policy.open_to_anyone(), open, "{allows} {callers}");
+        let view = super::Access::anonymous(&policy).and_then(|access| access.view_beyond_tools());
+        assert_eq!(
+            view.map(|at| policy.views()[at].join(" ")).as_deref(),
+            allows.then_some("public")
+        );
     }
 }
 

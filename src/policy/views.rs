@@ -1,6 +1,7 @@
 //! Each different set of audiences that some caller can have. The server keeps a view for each.
 
 use super::keys::Keys;
+use super::values::public;
 
 /// Roles combine, so a few of them can make many sets.
 pub(super) const MAX_ROLE_VIEWS: usize = 64;
@@ -18,7 +19,7 @@ pub(super) fn of(keys: &Keys) -> Option<Vec<Vec<String>>> {
     }
     let mut views = vec![keys.data.audiences.clone()];
     add(&mut views, keys.clients.iter().map(|client| client.audiences.clone()));
-    add(&mut views, keys.http.allow_anonymous.then(|| keys.anonymous_audiences()));
+    add(&mut views, keys.http.allow_anonymous.then(public));
     add(&mut views, of_roles);
     Some(views)
 }

@@ -36,10 +36,12 @@ fn searcher(random: &mut fastrand::Rng) -> Searcher {
     let (settings, partials) = (policy.data.settings(), Default::default());
     let parsed =
         readers::parse(Format::Json, "a.json", rows.to_string().as_bytes(), &settings, &partials);
-    let rules: Rules = policy.data.rules(0);
+    let rules =
+        Rules { mode: catalog::LockMode::Off, ..policy.data.rules(catalog::Lock::EMPTY, 0) };
     let approved = parsed.articles.iter().filter_map(|draft| decide(draft, &[], &rules).ok());
     let articles = Assembly { url: None, language: None }.run(approved.collect(), &mut Vec::new());
-    let articles = Vec::from_iter(articles.into_iter().map(catalog::Approved::new));
+    let articles =
+        Vec::from_iter(articles.into_iter().flat_map(|one| catalog::Approved::new(one, &rules)));
     let mut cache = SegmentCache { language: None, segments: Vec::new(), meanings: None };
     let most = articles.iter().enumerate().filter(|(at, _)| at % 4 > 0).map(|(_, one)| one.clone());
     for covered in [most.collect(), articles.clone()] {

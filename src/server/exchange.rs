@@ -60,6 +60,34 @@ async fn read(body: Incoming, policy: &Policy) -> Result<Bytes, (StatusCode, Ref
     }
 }
 
+/// rmcp checks the Host and the Origin.
+async fn through_rmcp(
+    policy: &Policy,
+    handler: Option<Handler>,
+    head: Parts,
+    body: Bytes,
+) -> Response {
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true)
+        .with_allowed_hosts(policy.hosts())
+        .with_allowed_origins(policy.http.origins.clone())
+        .enforce_origin_validation()
+        .with_max_request_body_bytes(policy.limits.max_request_bytes.get());
+    let sessions = Arc::<NeverSessionManager>::default();
+    let handler = move || handler.clone().ok_or(std::io::ErrorKind::Unsupported.into());
+    StreamableHttpService::new(handler, sessions, config)
+        .handle(Request::from_parts(head, Full::new(body)))
+        .await
+}
+
+/// For a request that would not reach rmcp. It checks those headers before it refuses an unknown method.
+pub async fn refusal_of_its_site(policy: &Policy, mut head: Parts) -> Option<Response> {
+    head.method = hyper::Method::TRACE;
+    let response = through_rmcp(policy, None, head, Bytes::new()).await;
+    (response.status() != StatusCode::METHOD_NOT_ALLOWED).then_some(response)
+}
+
 struct Exchange {
     handler: Handler,
     head: Parts,
@@ -67,24 +95,11 @@ struct Exchange {
 }
 
 impl Exchange {
-    /// rmcp checks the Host and the Origin.
-    async fn through_rmcp(&self, body: Bytes) -> Response {
-        let (policy, handler) = (self.handler.caller.policy(), self.handler.clone());
-        let config = StreamableHttpServerConfig::default()
-            .with_legacy_session_mode(false)
-            .with_json_response(true)
-            .with_allowed_hosts(policy.hosts())
-            .with_allowed_origins(policy.http.origins.clone())
-            .enforce_origin_validation()
-            .with_max_request_body_bytes(policy.limits.max_request_bytes.get());
-        let sessions = Arc::<NeverSessionManager>::default();
-        let mcp = StreamableHttpService::new(move || Ok(handler.clone()), sessions, config);
-        mcp.handle(Request::from_parts(self.head.clone(), Full::new(body))).await
-    }
-
     async fn single(&self, body: Bytes) -> Response {
         let (caller, events_before) = (&self.handler.caller, self.handler.caller.events());
-        let response = self.through_rmcp(body).await;
+        let response =
+            through_rmcp(caller.policy(), Some(self.handler.clone()), self.head.clone(), body)
+                .await;
         if has_type(&response, "text/event-stream") {
             return response;
         }
@@ -112,6 +127,12 @@ impl Exchange {
 
     /// Each message is a call of its own, for the quota and for the log.
     async fn batch(&self, batch: Vec<Value>) -> Response {
+        if let Some(refusal) =
+            refusal_of_its_site(self.handler.caller.policy(), self.head.clone()).await
+        {
+            self.handler.caller.record_refusal(Method::UNKNOWN, Reason::Forbidden);
+            return refusal;
+        }
         if let Err(refusal) = self.revision.check_batch(&batch) {
             return responses::json(StatusCode::BAD_REQUEST, &self.refuse(&Value::Null, refusal));
         }

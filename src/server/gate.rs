@@ -7,6 +7,7 @@ use super::share::Shares;
 use super::{challenge, exchange};
 use crate::audit::{Metrics, State};
 use crate::oauth::KeyFile;
+use crate::sandbox::Confined;
 use crate::service::{Caller, Service};
 use hyper::body::Incoming;
 use hyper::header::{AUTHORIZATION, CACHE_CONTROL, CONNECTION, HeaderValue};
@@ -16,19 +17,29 @@ use std::time::Instant;
 
 pub struct Gate {
     service: Arc<Service>,
+    confined: Confined,
     keys: Option<Arc<KeyFile>>,
     shares: Shares,
 }
 
 impl Gate {
-    pub fn new(service: Arc<Service>, keys: Option<KeyFile>, cores: usize) -> Self {
+    pub fn new(
+        (service, confined): (Arc<Service>, &Confined),
+        keys: Option<KeyFile>,
+        cores: usize,
+    ) -> Self {
         let shares = Shares::new(service.policy.http.max_connections.get(), cores);
-        Self { service, keys: keys.map(Arc::new), shares }
+        Self { service, confined: confined.clone(), keys: keys.map(Arc::new), shares }
     }
 
     pub async fn reply(&self, request: Request<Incoming>) -> Response {
         let (oauth, metrics) = (&self.service.policy.oauth, &self.service.log.metrics);
         let mut response = match (request.uri().path(), oauth, metrics) {
+            (path @ ("/mcp" | "/mcp/"), ..)
+                if self.service.live.finds_it_replaced(&self.service.policy, &self.confined) =>
+            {
+                responses::ask_again(if path == "/mcp" { "mcp" } else { "./" })
+            }
             ("/mcp" | "/mcp/", ..) => {
                 let start = Instant::now();
                 let response = self.mcp(request).await;
@@ -37,7 +48,12 @@ impl Gate {
             }
             ("/health", ..) if self.is_healthy() => plain(StatusCode::OK, "ok"),
             ("/health", ..) => plain(StatusCode::SERVICE_UNAVAILABLE, "unavailable"),
-            ("/metrics", _, Some(metrics)) => self.metrics(metrics),
+            ("/metrics", _, Some(metrics)) => {
+                let refusal =
+                    exchange::refusal_of_its_site(&self.service.policy, request.into_parts().0)
+                        .await;
+                refusal.unwrap_or_else(|| self.metrics(metrics))
+            }
             (path, Some(oauth), _) if challenge::is_metadata(oauth, path) => {
                 responses::json(StatusCode::OK, &challenge::metadata(oauth))
             }
@@ -45,7 +61,7 @@ impl Gate {
         };
         response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
         // The client then sends its next request on a new connection, which the next server takes.
-        if *self.service.closing.borrow() {
+        if *self.service.closing.borrow() || self.service.live.is_replaced() {
             response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
         }
         response

@@ -16,6 +16,7 @@ use std::convert::Infallible;
 use std::net::SocketAddr;
 use std::os::fd::OwnedFd;
 use std::sync::Arc;
+use std::task::Poll;
 use std::time::{Duration, Instant};
 use tokio::io::AsyncWriteExt;
 use tokio::net::TcpListener;
@@ -81,8 +82,10 @@ impl Listener {
 
     pub fn serve(self, service: Arc<Service>, confined: &Confined) {
         let Self { socket, stops: [mut terminate, mut interrupt], threads, keys, .. } = self;
-        let (gate, open) =
-            (Arc::new(Gate::new(service.clone(), keys, threads.cores)), GracefulShutdown::new());
+        let (gate, open) = (
+            Arc::new(Gate::new((service.clone(), confined), keys, threads.cores)),
+            GracefulShutdown::new(),
+        );
         let patience = Duration::from_secs(service.policy.http.timeout_seconds.get() as u64);
         let mut protocol = http1::Builder::new();
         protocol
@@ -91,8 +94,16 @@ impl Listener {
             .max_buf_size(MAX_HEADER_BYTES);
         threads.run(confined, async {
             loop {
+                // A connection that is not accepted waits in systemd's socket for the next server.
+                let next = std::future::poll_fn(|context| {
+                    match service.live.finds_it_replaced(&service.policy, confined) {
+                        true => Poll::Pending,
+                        false => socket.poll_accept(context),
+                    }
+                });
                 let accepted = tokio::select! {
-                    accepted = socket.accept() => accepted,
+                    accepted = next => accepted,
+                    () = service.live.until_replaced() => break,
                     _ = terminate.recv() => break,
                     _ = interrupt.recv() => break,
                 };

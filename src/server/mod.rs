@@ -15,7 +15,7 @@ mod subscriptions;
 
 use crate::audit::{Event, Log, Metrics, Redactor, Sink};
 use crate::diagnostics::Outlet;
-use crate::policy::{ANONYMOUS_WARNING, OnInvalid, Policy};
+use crate::policy::{OnInvalid, Policy};
 use crate::sandbox::{self, Confined, Grants, Notifier};
 use crate::service::{self, Live, Service};
 use crate::wire::policy_choice;
@@ -102,21 +102,17 @@ pub fn run(arguments: impl Iterator<Item = OsString>, purpose: Purpose) -> Resul
         Some(listener) => {
             load(&|_| ())?;
             log.record(&Event::listening(listener.address))?;
-            if !service.policy.open_to_anyone().is_empty() {
-                log.record(&Event::warning(ANONYMOUS_WARNING))?;
-            }
+
             if !logs_to_stderr {
                 terminal::note(&format!("Listening on http://{}/mcp", listener.address));
-                if !service.policy.open_to_anyone().is_empty() {
-                    terminal::note(&format!("warning: {ANONYMOUS_WARNING}"));
-                }
             }
-            listener.serve(service, &confined);
+            listener.serve(service.clone(), &confined);
         }
         None => serve_stdio_while_loading(service.clone(), &confined, load)?,
     }
     // Every call was logged or refused, so a log that fails now has lost none.
     let _ = log.record(&Event::STOP);
+    ensure!(!service.live.is_replaced(), store::Outage::Replaced);
     Ok(ExitCode::SUCCESS)
 }
 

@@ -4,7 +4,7 @@ use http_body_util::combinators::BoxBody;
 use http_body_util::{BodyExt, Full};
 use hyper::StatusCode;
 use hyper::body::Bytes;
-use hyper::header::{CONTENT_TYPE, HeaderValue};
+use hyper::header::{CONTENT_TYPE, HeaderValue, LOCATION};
 use serde_json::Value;
 use std::convert::Infallible;
 
@@ -23,4 +23,12 @@ pub fn plain(status: StatusCode, text: &str) -> Response {
 
 pub fn json(status: StatusCode, value: &Value) -> Response {
     typed(status, "application/json", value.to_string())
+}
+
+/// Has the client send the same request to the next server. `itself` is relative, for a proxy's sake.
+pub fn ask_again(itself: &'static str) -> Response {
+    let mut response =
+        plain(StatusCode::TEMPORARY_REDIRECT, "The server is restarting; send this again.");
+    response.headers_mut().insert(LOCATION, HeaderValue::from_static(itself));
+    response
 }

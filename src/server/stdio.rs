@@ -116,7 +116,12 @@ impl Stdio {
         if let Some(batch) = self.batch.take().filter(|batch| !batch.replies.is_empty()) {
             self.write(&batch.replies).ok()?;
         }
-        self.lines.recv().await
+        tokio::select! {
+            // A request that has come is answered first.
+            biased;
+            line = self.lines.recv() => line,
+            () = self.caller.service.live.until_replaced() => None,
+        }
     }
 
     fn parse(&mut self, line: &Line) -> Result<Option<ClientJsonRpcMessage>, Refusal> {

@@ -68,9 +68,12 @@ impl AudienceView {
         *self.listing.lock() = listing.clone();
     }
 
-    /// Fails if a file that the reply draws on has changed or gone since it was read.
+    /// Fails if the lock, or a file that the reply draws on, has changed or gone since it was read.
     pub(super) fn check_sources(&self, call: &mut Call) -> Result<(), Refusal> {
         let listing = self.listing.lock().clone();
+        if !listing.has_the_lock_on_disk() {
+            return Err(Outage::LockChanged.into());
+        }
         let are_current = listing.is_unchanged_on_disk(&std::mem::take(&mut call.sources));
         are_current.then_some(()).ok_or_else(|| Outage::Changing.into())
     }

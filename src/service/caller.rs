@@ -149,7 +149,7 @@ impl Caller {
         let result = view.check_sources(&mut first).and(result);
         let awaited = match result.as_ref().err().and_then(|refusal| refusal.outage) {
             Some(Outage::Changing) => Stage::Withdrawn,
-            Some(Outage::IndexChanged) => Stage::Loaded,
+            Some(Outage::IndexChanged | Outage::LockChanged) => Stage::Loaded,
             _ => {
                 *call = first;
                 return result;

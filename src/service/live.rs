@@ -5,7 +5,9 @@ use super::refusal::Refusal;
 use super::reload_wait::ReloadWait;
 use crate::audit::{Event, Log};
 use crate::catalog::Approved;
-use crate::store::{Listing, Outage};
+use crate::policy::Policy;
+use crate::sandbox::Confined;
+use crate::store::{Listing, Outage, check_identity};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use std::sync::{Arc, OnceLock};
@@ -25,6 +27,8 @@ pub struct Live {
     confirmed: Arc<Mutex<Instant>>,
     /// Set once there are views.
     started: Arc<OnceLock<()>>,
+    /// Turns true, for good, once the data folder is found to have been replaced.
+    replaced: watch::Sender<bool>,
     pub(super) reload_wait: Arc<ReloadWait>,
     log: Arc<Log>,
 }
@@ -40,6 +44,7 @@ impl Live {
             deadline,
             confirmed,
             started: Arc::default(),
+            replaced: watch::Sender::new(false),
             reload_wait: Arc::default(),
             log,
         }
@@ -51,6 +56,23 @@ impl Live {
 
     pub fn has_started(&self) -> bool {
         self.started.get().is_some()
+    }
+
+    /// The server must then stop, since only a new one can read the new folder.
+    pub fn is_replaced(&self) -> bool {
+        *self.replaced.borrow()
+    }
+
+    pub async fn until_replaced(&self) {
+        let _ = self.replaced.subscribe().wait_for(|replaced| *replaced).await;
+    }
+
+    /// Looks now, where the watcher may take a moment.
+    pub fn finds_it_replaced(&self, policy: &Policy, confined: &Confined) -> bool {
+        if check_identity(policy, confined) == Err(Outage::Replaced) {
+            self.close(Outage::Replaced);
+        }
+        self.is_replaced()
     }
 
     /// Waits for the next reload.
@@ -135,6 +157,9 @@ impl Live {
         if self.state.borrow().as_ref().err() != Some(&outage) {
             drop(self.state.send_replace(Err(outage)));
             let _ = self.log.record(&Event::data_unavailable(outage));
+            self.replaced.send_if_modified(|replaced| {
+                outage == Outage::Replaced && !std::mem::replace(replaced, true)
+            });
         }
     }
 }

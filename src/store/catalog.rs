@@ -2,7 +2,7 @@
 
 use super::load_summary::LoadSummary;
 use super::outage::Outage;
-use crate::catalog::{Approved, Assembly, Inheritance, decide};
+use crate::catalog::{Admitted, Approved, Assembly, Judge, Ruling};
 use crate::policy::{OnInvalid, Policy};
 use anyhow::{Result, bail};
 use content::{Level, MAX_ARTICLES, ParsedFile, Problem};
@@ -15,6 +15,8 @@ pub struct Catalog {
     problems: Vec<Problem>,
     /// Fields that are neither searched nor served.
     pub left_out: BTreeSet<String>,
+    /// How many articles wait for a person's approval.
+    pub waiting: usize,
     /// When an article next appears or expires, in seconds since 1970.
     pub next_change: Option<i64>,
 }
@@ -40,31 +42,31 @@ impl AudienceArticles {
 impl Catalog {
     /// `files` come in the order of their names.
     pub(super) fn gather<'a>(
-        files: impl Iterator<Item = (&'a str, &'a ParsedFile)> + Clone,
+        files: impl Iterator<Item = (&'a str, &'a ParsedFile)>,
+        judge: &Judge<'a>,
         mut problems: Vec<Problem>,
         policy: &Policy,
-        now: i64,
     ) -> Self {
-        let (inheritance, rules) = (Inheritance::of(files.clone()), policy.data.rules(now));
+        let mut waiting = 0;
         let (mut admitted, mut left_out, mut changes) =
             (Vec::new(), BTreeSet::<&String>::new(), Vec::new());
         let (mut unseen, mut told) = (policy.data.columns.clone(), FxHashSet::default());
-        problems.extend_from_slice(&inheritance.problems);
+        problems.extend_from_slice(judge.problems());
         for (file, parsed) in files {
-            if inheritance.is_partial(file, parsed) {
+            if judge.is_fragment(file) {
                 problems.push(Problem::new(
                     Level::Ignored,
                     file,
                     1,
-                    "it is a partial, which is served only inside a page",
+                    "it is a partial, which is served only inside a page; to serve it alone, give it a title",
                 ));
                 continue;
             }
             unseen.retain(|field, _| !parsed.mapped.contains(field));
             problems.extend_from_slice(&parsed.problems);
             left_out.extend(&parsed.left_out);
-            for draft in &parsed.articles {
-                match decide(draft, &inheritance.for_draft(file, draft), &rules) {
+            for Ruling { draft, verdict, .. } in judge.rulings(file, parsed) {
+                match verdict {
                     Ok(article) => {
                         let cautions =
                             draft.cautions().filter(|caution| told.insert((file, *caution)));
@@ -76,6 +78,7 @@ impl Catalog {
                     }
                     Err(veto) => {
                         changes.extend(veto.lifts);
+                        waiting += usize::from(veto.wait.is_some());
                         problems.push(Problem::withheld(
                             veto.level,
                             (file, draft.line),
@@ -101,22 +104,39 @@ impl Catalog {
             admitted.clear();
         }
         let assembly = Assembly { url: policy.data.url.as_ref(), language: policy.search.language };
+        let mut unpinned = BTreeSet::new();
         let visible = |(at, audiences): (usize, Vec<String>)| {
             let seen =
                 admitted.iter().filter(|article| article.admits(&audiences)).cloned().collect();
             // The first view holds every article, and so every problem.
             let mut repeats = Vec::new();
             let settled = assembly.run(seen, if at == 0 { &mut problems } else { &mut repeats });
+            let approved = |article: Admitted| {
+                let parsed = article.parsed().clone();
+                let refused = Approved::new(article, &judge.rules).map_err(|veto| {
+                    let problem = Problem::withheld(
+                        veto.level,
+                        (&parsed.source, parsed.line),
+                        parsed.id.as_str(),
+                        &veto.reason,
+                    );
+                    unpinned.insert(problem)
+                });
+                refused.ok()
+            };
             AudienceArticles {
-                articles: settled.into_iter().map(Approved::new).collect(),
+                articles: settled.into_iter().filter_map(approved).collect(),
                 audiences,
             }
         };
         let by_audience = policy.views().iter().cloned().enumerate().map(visible).collect();
+        waiting += unpinned.len();
+        problems.extend(unpinned);
         problems.sort();
         Self {
             by_audience,
             problems,
+            waiting,
             left_out: left_out.into_iter().cloned().collect(),
             next_change: changes.into_iter().min(),
         }
@@ -124,7 +144,10 @@ impl Catalog {
 
     #[cfg(any(test, fuzzing))]
     pub fn of_one(parsed: &ParsedFile, policy: &Policy) -> Self {
-        Self::gather([("a.b", parsed)].into_iter(), Vec::new(), policy, 0)
+        let (files, fragments) = ([("a.b", parsed)].into_iter(), BTreeSet::new());
+        use crate::catalog::{Lock, LockMode, Rules};
+        let rules = Rules { mode: LockMode::Off, ..policy.data.rules(Lock::EMPTY, 0) };
+        Self::gather(files.clone(), &Judge::new(files, &fragments, rules, None), Vec::new(), policy)
     }
 
     pub fn by_audience(&self) -> &[AudienceArticles] {
@@ -167,10 +190,12 @@ impl Catalog {
         };
         if self.articles().is_empty() {
             let (folder, listed) = (policy.data_dir(), listed(self.problems.len()));
-            bail!(
-                "no article to serve in {}; add some, or correct data.dir{listed}",
-                folder.display()
-            );
+            let remedy = if self.waiting > 0 {
+                "run `supportkb review`, and approve some"
+            } else {
+                "add some, or correct data.dir"
+            };
+            bail!("no article to serve in {}; {remedy}{listed}", folder.display());
         }
         let faults = self.count(Level::Fault);
         if policy.data.on_invalid == OnInvalid::Refuse && faults > 0 {

@@ -1,24 +1,23 @@
 //! Every file as it was last parsed, so that only what changed is read again.
 
 use super::catalog::Catalog;
-use super::including::Included;
+use super::history::History;
+use super::including::{self, Included};
 use super::listing::{File, Listing, Stamp};
+use super::lock_file;
 use super::outage::Outage;
 use super::parser::Parser;
 use super::walk;
-use crate::catalog::Inheritance;
-use crate::catalog::storable;
+use crate::catalog::{Judge, Lock, LockMode, Rules, fragments, storable};
 use crate::policy::Policy;
 use crate::sandbox::Confined;
-use content::{MAX_PARTIAL_DEPTH, ParsedFile, Partials, Problem, text};
+use content::{Level, MAX_PARTIAL_DEPTH, ParsedFile, Partials, Problem, text};
 use jiff::Timestamp;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-/// How long a file keeps its last content when the new one does not parse.
-const GRACE: Duration = Duration::from_secs(3);
 /// What one worker is given, unless a single file is larger.
 const BATCH_BYTES: usize = 8 << 20;
 const BATCH_FILES: usize = 10_000;
@@ -30,9 +29,13 @@ pub struct FileCache {
     pub(super) confined: Confined,
     parser: Parser,
     listing: Arc<Listing>,
-    /// The files that could not be listed, for what they may have said of their folders.
+    /// The files that could not be listed or were emptied, for what they may have said of their folders.
     unread: Vec<(String, ParsedFile)>,
     pub(super) files: Files,
+    pub(super) lock: Result<Lock, Problem>,
+    /// None where the stamp cannot vouch for the content.
+    lock_stamp: Option<Stamp>,
+    pub(super) history: History,
     /// Why the stored index was not used, if there is one.
     pub index_problem: Option<Problem>,
 }
@@ -44,11 +47,6 @@ pub(super) struct CachedFile {
     pub content: Content,
     pub parsed: ParsedFile,
     included: Included,
-    /// False as it comes from the stored index: a file that broke while no server ran gets none.
-    #[serde(skip)]
-    has_grace: bool,
-    #[serde(skip)]
-    broken_since: Option<Instant>,
 }
 
 /// What a file gave when it was last read. While that stays the same, it is not parsed again.
@@ -83,14 +81,19 @@ impl FileCache {
         (confined, parser): (&Confined, Parser),
     ) -> Result<Self, Outage> {
         let listing = walk::list(confined, &policy)?;
-        Self::resume(policy, (confined, parser), Files::new(), Arc::new(listing))
+        Self::resume(
+            policy,
+            (confined, parser),
+            (Files::new(), History::default()),
+            Arc::new(listing),
+        )
     }
 
     /// `stored` is trusted only for the files that have not changed since.
     pub(super) fn resume(
         policy: Arc<Policy>,
         (confined, parser): (&Confined, Parser),
-        stored: Files,
+        (stored, history): (Files, History),
         listing: Arc<Listing>,
     ) -> Result<Self, Outage> {
         let mut file_cache = Self {
@@ -100,50 +103,83 @@ impl FileCache {
             listing: Arc::default(),
             unread: Vec::new(),
             files: stored,
+            lock: Ok(Lock::default()),
+            lock_stamp: None,
+            history,
             index_problem: None,
         };
         file_cache.update(listing)?;
-        file_cache.files.values_mut().for_each(|file| file.has_grace = !file.parsed.broken);
+
         Ok(file_cache)
     }
 
-    /// Whether a broken file still keeps its last content. Only another update ends that.
-    pub fn has_grace_running(&self) -> bool {
-        self.files.values().any(|file| file.broken_since.is_some())
+    pub fn lock_fault(&self) -> Option<&Problem> {
+        self.lock.as_ref().err()
     }
 
     pub fn listing(&self) -> Arc<Listing> {
         self.listing.clone()
     }
 
-    fn parsed(&self) -> impl Iterator<Item = (&str, &ParsedFile)> + Clone {
+    pub(super) fn parsed(&self) -> impl Iterator<Item = (&str, &ParsedFile)> + Clone {
         let files = self.files.iter().map(|(name, loaded)| (&**name, &loaded.parsed));
         files.chain(self.unread.iter().map(|(name, parsed)| (&**name, parsed)))
     }
 
+    /// The lock's own rules are `self.rules(now)`. Others show what a different lock would serve.
+    pub(super) fn judge<'a>(&'a self, rules: Rules<'a>) -> Judge<'a> {
+        Judge::new(self.parsed(), &self.history.fragments, rules, self.policy.search.language)
+    }
+
+    pub(super) fn rules(&self, now: Timestamp) -> Rules<'_> {
+        self.policy.data.rules(self.lock.as_ref().unwrap_or(Lock::EMPTY), now.as_second())
+    }
+
     pub fn catalog(&self, now: Timestamp) -> Result<Catalog, Outage> {
-        let problems = self.listing.problems.iter().chain(&self.index_problem).cloned().collect();
-        Catalog::gather(self.parsed(), problems, &self.policy, now.as_second())
-            .unless_blind(!self.unread.is_empty())
+        self.catalog_under(self.rules(now)).unless_blind(!self.listing.unreadable.is_empty())
+    }
+
+    pub(super) fn catalog_under(&self, rules: Rules) -> Catalog {
+        let is_missed = self.listing.lock.is_none() && rules.mode != LockMode::Off;
+        let missing = is_missed.then(|| {
+            lock_file::fault(
+                1,
+                "it is missing; run `supportkb review`, then `supportkb approve --all`",
+            )
+        });
+        let emptied = self.emptied().map(|name| {
+            Problem::new(
+                Level::Fault,
+                name,
+                1,
+                "its folder is withheld: it has been emptied; restore it or remove it",
+            )
+        });
+        let known =
+            self.listing.problems.iter().chain(&self.index_problem).chain(self.lock.as_ref().err());
+        let problems = known.cloned().chain(missing).chain(emptied).collect();
+        Catalog::gather(self.parsed(), &self.judge(rules), problems, &self.policy)
+    }
+
+    fn emptied(&self) -> impl Iterator<Item = &String> {
+        self.history.emptied(&self.listing, |name| self.files.get(name).map(|file| &file.parsed))
     }
 
     /// What a stored index may hold of the files.
-    pub(super) fn storable(&self, now: Timestamp) -> Files {
-        let (inheritance, rules) =
-            (Inheritance::of(self.parsed()), self.policy.data.rules(now.as_second()));
-        let kept = |(name, file): (&String, &CachedFile)| {
-            let parsed = storable(name, &file.parsed, &inheritance, &rules)?;
-            Some((
-                name.clone(),
-                CachedFile {
-                    parsed,
-                    content: file.content.clone(),
-                    included: file.included.clone(),
-                    ..*file
-                },
-            ))
-        };
-        self.files.iter().filter_map(kept).collect()
+    pub(super) fn storable(&self, catalog: &Catalog, now: Timestamp) -> Files {
+        let judge = self.judge(self.rules(now));
+        // The files of the articles that are admitted, and whose text the lock refuses.
+        let refused = FxHashSet::from_iter(
+            catalog.problems().iter().filter(|one| one.subject.is_some()).map(|one| &one.file),
+        );
+        let kept = self.files.iter().filter(|(name, _)| !refused.contains(name)).filter_map(
+            |(name, file)| {
+                let parsed = storable(name, &file.parsed, &judge)?;
+                let (content, included) = (file.content.clone(), file.included.clone());
+                Some((name.clone(), CachedFile { stamp: file.stamp, content, parsed, included }))
+            },
+        );
+        kept.collect()
     }
 
     /// A file's text as its parser saw it.
@@ -156,6 +192,7 @@ impl FileCache {
     pub fn update(&mut self, listing: Arc<Listing>) -> Result<bool, Outage> {
         let mut changed =
             !Arc::ptr_eq(&listing, &self.listing) && listing.problems != self.listing.problems;
+        changed |= self.read_lock(&listing)?;
         for known in self.files.values_mut().filter(|known| !known.included.holds_in(&listing)) {
             // Its own bytes no longer tell whether it has changed.
             (known.stamp, known.content) = (None, Content::Unknown);
@@ -172,9 +209,17 @@ impl FileCache {
             changed |= self.files.len() != before;
             changed |= self.read_changed(&listing)?;
         }
+        self.history.note(&listing);
+        self.listing = listing;
         let unread =
             |name: &String| (name.clone(), ParsedFile::broken(name, 1, "").into_folder_rules());
-        (self.unread, self.listing) = (listing.unreadable.iter().map(unread).collect(), listing);
+        let unread =
+            Vec::from_iter(self.listing.unreadable.iter().chain(self.emptied()).map(unread));
+        changed |= unread.len() != self.unread.len();
+        self.unread = unread;
+        let find =
+            |wanted: &_| including::find(wanted, &self.listing).map(|file| file.name.as_str());
+        self.history.fragments = fragments(self.parsed(), find, &self.history.fragments);
         Ok(changed)
     }
 
@@ -185,7 +230,7 @@ impl FileCache {
                 continue;
             }
             if batch.len() >= BATCH_FILES || batch_bytes + file.stamp.bytes as usize > BATCH_BYTES {
-                changed |= self.parse(std::mem::take(&mut batch), listing)?;
+                self.parse(std::mem::take(&mut batch), listing)?;
                 batch_bytes = 0;
             }
             let settled = file.stamp.is_settled(Timestamp::now());
@@ -201,9 +246,10 @@ impl FileCache {
             if let Some(same) =
                 self.files.get_mut(&file.name).filter(|known| known.content == content)
             {
-                (same.stamp, same.broken_since) = (stamp, None);
+                same.stamp = stamp;
                 continue;
             }
+            changed = true;
             let pending = Pending {
                 file,
                 stamp,
@@ -216,12 +262,11 @@ impl FileCache {
                     batch_bytes += bytes.len();
                     batch.push((pending, bytes));
                 }
-                Err(cause) => {
-                    changed |= self.keep(pending, ParsedFile::broken(&file.name, 1, &cause), true)
-                }
+                Err(cause) => self.keep(pending, ParsedFile::broken(&file.name, 1, &cause)),
             }
         }
-        Ok(self.parse(batch, listing)? || changed)
+        self.parse(batch, listing)?;
+        Ok(changed)
     }
 
     /// A page that asks for partials is parsed again with them, and may then ask for theirs.
@@ -229,8 +274,7 @@ impl FileCache {
         &mut self,
         mut batch: Vec<(Pending, Vec<u8>)>,
         listing: &Listing,
-    ) -> Result<bool, Outage> {
-        let mut changed = false;
+    ) -> Result<(), Outage> {
         for round in 0..=MAX_PARTIAL_DEPTH {
             if batch.is_empty() {
                 break;
@@ -242,13 +286,10 @@ impl FileCache {
                 .zip(contents)
                 .map(|(one, bytes)| (one.file.name.clone(), bytes, &one.partials));
             let results = self.parser.parse(named.collect())?;
-            for (mut one, result) in pending.into_iter().zip(results) {
-                // A file that defeats the worker is not tried again until it changes.
-                let may_be_mid_save = result.is_ok();
-                let mut parsed = result.unwrap_or_else(|failed| failed);
+            for (mut one, mut parsed) in pending.into_iter().zip(results) {
                 let wanted = std::mem::take(&mut parsed.wanted);
                 if wanted.is_empty() || round == MAX_PARTIAL_DEPTH {
-                    changed |= self.keep(one, parsed, may_be_mid_save);
+                    self.keep(one, parsed);
                     continue;
                 }
                 for wanted in wanted {
@@ -261,43 +302,40 @@ impl FileCache {
                     )),
                     Err(skip) => {
                         let parsed = ParsedFile::broken(&one.file.name, 1, &skip.told()?.1);
-                        changed |= self.keep(
+                        self.keep(
                             Pending { stamp: None, content: Content::Unknown, ..one },
                             parsed,
-                            true,
                         );
                     }
                 }
             }
         }
-        Ok(changed)
+        Ok(())
     }
 
-    /// Returns false where the file keeps its last content for now.
     fn keep(
         &mut self,
         Pending { file, stamp, content, included, .. }: Pending,
         parsed: ParsedFile,
-        may_be_mid_save: bool,
-    ) -> bool {
-        let known = self.files.get_mut(&file.name);
-        if let Some(known) =
-            known.filter(|known| parsed.broken && may_be_mid_save && known.has_grace)
-            && known.broken_since.get_or_insert_with(Instant::now).elapsed() < GRACE
-        {
-            known.stamp = None;
-            return false;
-        }
+    ) {
         let parsed = if file.is_excluded { parsed.into_folder_rules() } else { parsed };
-        let loaded = CachedFile {
-            stamp,
-            content,
-            has_grace: !parsed.broken,
-            parsed,
-            included,
-            broken_since: None,
+        self.files.insert(file.name.clone(), CachedFile { stamp, content, parsed, included });
+    }
+
+    /// Returns whether it has changed.
+    fn read_lock(&mut self, listing: &Listing) -> Result<bool, Outage> {
+        let listed = listing.lock.as_ref().map(|file| file.stamp);
+        if listed.is_some() && listed == self.lock_stamp {
+            return Ok(false);
+        }
+        let settled = listed.filter(|stamp| stamp.is_settled(Timestamp::now()));
+        let lock = match listing.lock.as_ref().map(|file| file.read(&self.confined)) {
+            Some(Ok(bytes)) => lock_file::parse(&bytes),
+            Some(Err(skip)) => Err(lock_file::fault(1, &skip.told()?.1)),
+            None => Ok(Lock::default()),
         };
-        self.files.insert(file.name.clone(), loaded);
-        true
+        let has_changed = lock != self.lock;
+        (self.lock_stamp, self.lock) = (settled.filter(|_| lock.is_ok()), lock);
+        Ok(has_changed)
     }
 }

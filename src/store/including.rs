@@ -18,7 +18,7 @@ type Found = (String, Option<Stamp>);
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub struct Included(Vec<(Wanted, Option<Found>)>);
 
-fn find<'a>(wanted: &Wanted, listing: &'a Listing) -> Option<&'a File> {
+pub fn find<'a>(wanted: &Wanted, listing: &'a Listing) -> Option<&'a File> {
     wanted
         .candidates()
         .iter()

@@ -1,5 +1,6 @@
 //! The files of the data folder at one moment, and how one of them is read.
 
+use super::lock_file::LOCK_FILE;
 use super::outage::Outage;
 use crate::diagnostics::Diagnostic;
 use crate::sandbox::Confined;
@@ -10,8 +11,11 @@ use std::fs::Metadata;
 use std::io::Read;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::PathBuf;
+use std::time::Duration;
 
 const MAX_FILE_BYTES: u64 = 512 << 20;
+const SAVE_PAUSE: Duration = Duration::from_millis(25);
+const SAVE_ATTEMPTS: usize = 10;
 const SMALL_FILES: usize = 200;
 const SMALL_BYTES: u64 = 512 << 10;
 
@@ -58,6 +62,10 @@ pub struct Listing {
     pub files: Vec<File>,
     /// Those that are no articles, and that a page may include. Sorted by name.
     pub others: Vec<File>,
+    /// It is apart from the others, so that no page can include it.
+    pub(super) lock: Option<File>,
+    /// Of whatever has the lock's name, even if that cannot be read.
+    pub(super) lock_stamp: Option<Stamp>,
     pub problems: Vec<Problem>,
     /// The files and folders that are there, and cannot be read.
     pub unreadable: Vec<String>,
@@ -103,16 +111,24 @@ impl Listing {
             all.extend(folders.filter_map(|folder| self.rulers.get(folder)).flatten());
         }
         all.into_iter().all(|name| {
-            let now = self.root.join(name).metadata().ok().map(|found| Stamp::of(&found));
+            let now = self.stamp_on_disk(name);
             now.is_some() && now == self.any_file(name).map(|file| file.stamp)
         })
+    }
+
+    pub fn has_the_lock_on_disk(&self) -> bool {
+        self.stamp_on_disk(LOCK_FILE) == self.lock_stamp
+    }
+
+    pub(super) fn stamp_on_disk(&self, name: &str) -> Option<Stamp> {
+        self.root.join(name).metadata().ok().map(|found| Stamp::of(&found))
     }
 
     /// Of all that can change what is served. An editor's swap file, for one, cannot.
     pub fn digest(&self) -> String {
         let problems =
             Vec::from_iter(self.problems.iter().filter(|one| one.level != Level::Ignored));
-        let all = (&self.files, &self.others, &self.unreadable, problems);
+        let all = (&self.files, &self.others, &self.lock, &self.unreadable, problems);
         content::text::sha256(postcard::to_allocvec(&all).unwrap_or_default())
     }
 
@@ -171,7 +187,22 @@ pub(super) fn ignored(message: impl Into<String>) -> Skip {
 }
 
 impl File {
+    /// A file that has changed since it was listed may be half saved, so it is given a moment.
     pub fn read(&self, confined: &Confined) -> Result<Vec<u8>, Skip> {
+        for _ in 0..SAVE_ATTEMPTS {
+            let (bytes, stamp) = self.read_once(confined)?;
+            if stamp.is_some_and(|stamp| {
+                stamp == self.stamp || stamp.is_settled(jiff::Timestamp::now())
+            }) {
+                return Ok(bytes);
+            }
+            std::thread::sleep(SAVE_PAUSE);
+        }
+        Err(fault("it is being written; let that finish"))
+    }
+
+    /// With its stamp, unless that changed meanwhile.
+    fn read_once(&self, confined: &Confined) -> Result<(Vec<u8>, Option<Stamp>), Skip> {
         // It may have become a link or a FIFO since it was listed.
         let file = std::fs::OpenOptions::new()
             .read(true)
@@ -188,7 +219,7 @@ impl File {
         }
         let mut bytes = Vec::with_capacity(found.len() as usize + 1);
         (&file).take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
-        let is_still = Stamp::of(&file.metadata()?) == Stamp::of(&found);
-        if is_still { Ok(bytes) } else { Err(fault("it is being written; let that finish")) }
+        let stamp = Stamp::of(&file.metadata()?);
+        Ok((bytes, (stamp == Stamp::of(&found)).then_some(stamp)))
     }
 }

@@ -1,21 +1,26 @@
 //! Reads the data folder and its stored index from inside the sandbox, and keeps up with changes.
 
+mod approving;
 mod catalog;
 mod changes;
 mod file_cache;
+mod history;
 mod including;
 mod index_file;
 mod leftovers;
 mod listing;
 mod load_summary;
+mod lock_file;
 mod opening;
 mod outage;
 mod parser;
 mod readership;
+mod review;
 mod verifying;
 mod walk;
 mod watcher;
 
+pub use approving::{Choice, Outcome, approve, is_named};
 pub use catalog::{AudienceArticles, Catalog};
 pub use changes::Changes;
 pub use file_cache::FileCache;
@@ -24,13 +29,15 @@ pub use index_file::fuzz_index;
 pub use index_file::{Damage, StoredView, write_index};
 pub use listing::Listing;
 pub use load_summary::{Counts, LoadSummary, Notice};
+pub use lock_file::LOCK_FILE;
 pub use opening::{Opened, model_files};
 pub use outage::Outage;
 pub use parser::Parser;
 pub use readership::Readership;
+pub use review::{Change, Finding, Version, review, versions};
 pub use verifying::verify_index;
 pub use walk::list;
-pub use watcher::Watcher;
+pub use watcher::{Watcher, check_identity};
 
 /// In the data folder.
 pub const INDEX_FILE: &str = ".supportkb.index";

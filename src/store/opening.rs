@@ -2,6 +2,7 @@
 
 use super::INDEX_FILE;
 use super::file_cache::{FileCache, Files};
+use super::history::History;
 use super::index_file::{IndexFile, OtherFormat, Snapshot, Vectors};
 use super::listing::Listing;
 use super::outage::Outage;
@@ -38,6 +39,8 @@ pub struct Opened {
     pub listing: Arc<Listing>,
     embedder: Option<Arc<Embedder>>,
     index: Result<Option<IndexFile>>,
+    /// What the snapshot knew, for when the files have to be read after all.
+    history: History,
 }
 
 impl Opened {
@@ -50,13 +53,14 @@ impl Opened {
         let embedder = load_model(model, confined)?;
         let index = IndexFile::open(confined, &policy, embedder.as_ref());
         let (confined, listing) = (confined.clone(), Arc::new(listing));
-        Ok(Self { policy, confined, parser, listing, embedder, index })
+        Ok(Self { policy, confined, parser, listing, embedder, index, history: History::default() })
     }
 
     /// The catalogue in place, if the stored index has it exactly as the files would give it now.
     pub fn snapshot(&mut self) -> Option<Snapshot> {
         let found = self.index().map(|index| index.snapshot(&self.policy, &self.listing))?;
         let snapshot = found.map_err(|error| self.distrust_index(error)).ok()??;
+        self.history.fragments.clone_from(&snapshot.fragments);
         // Loading the files gives the refusal, with its causes.
         let refuses = self.policy.data.on_invalid == OnInvalid::Refuse;
         (!refuses || snapshot.summary.counts.faults == 0).then_some(snapshot)
@@ -79,7 +83,8 @@ impl Opened {
     /// For a new index. Only the vectors, which are the costly part, are taken from the old one.
     pub fn load_for_rebuilding(&self) -> Result<(FileCache, SegmentCache), Outage> {
         // The new index takes a stamp for the content, which holds only once the stamp is settled.
-        for file in self.listing.files.iter().chain(&self.listing.others) {
+        for file in self.listing.files.iter().chain(&self.listing.others).chain(&self.listing.lock)
+        {
             while !file.stamp.is_settled(Timestamp::now()) {
                 std::thread::sleep(Duration::from_millis(10));
             }
@@ -99,7 +104,15 @@ impl Opened {
             segments: Vec::new(),
             meanings: self.embedder.clone().map(|embedder| Meanings::new(embedder, vectors)),
         };
-        Ok((FileCache::resume(self.policy.clone(), reading, files, listing)?, segment_cache))
+        Ok((
+            FileCache::resume(
+                self.policy.clone(),
+                reading,
+                (files, self.history.clone()),
+                listing,
+            )?,
+            segment_cache,
+        ))
     }
 }
 

@@ -11,6 +11,7 @@ pub enum Outage {
     Overdue,
     IndexChanged,
     Changing,
+    LockChanged,
     Failed,
 }
 
@@ -31,8 +32,8 @@ impl Outage {
     pub fn cause(self) -> &'static str {
         match self {
             Self::Replaced => {
-                "the data folder was replaced or removed, and the sandbox cannot follow it; restart the \
-                 server, and next time change the files inside the folder"
+                "the data folder was replaced or removed, and the sandbox cannot follow it, so the server \
+ stops; restart it, as the systemd units do"
             }
             Self::Unreadable => "the data folder cannot be read; let the server's user read it",
             Self::Exhausted => {
@@ -50,6 +51,9 @@ impl Outage {
                  try again shortly, and run `supportkb index`"
             }
             Self::Changing => "a file has changed, and is not read yet; try again shortly",
+            Self::LockChanged => {
+                "approved.lock has changed, and is not read yet; try again shortly"
+            }
             Self::Failed => {
                 "reloading the data folder failed; see why in the server's diagnostics, and restart the server"
             }

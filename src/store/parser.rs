@@ -36,11 +36,11 @@ impl Parser {
         Ok(Self(Arc::new(Mutex::new(Worker::start(policy.sandbox.mode, &work)?))))
     }
 
-    /// What each file gives, in order, or else what a file that defeats the worker is left as.
+    /// What each file gives, in order. One that defeats the worker counts as broken.
     pub(super) fn parse(
         &self,
         files: Vec<(String, Vec<u8>, &Partials)>,
-    ) -> Result<Vec<Result<ParsedFile, ParsedFile>>, Outage> {
+    ) -> Result<Vec<ParsedFile>, Outage> {
         let names: Vec<String> = files.iter().map(|(name, ..)| name.clone()).collect();
         let task = |(name, bytes, partials): (String, Vec<u8>, &Partials)| {
             let is_compressed =
@@ -56,20 +56,24 @@ impl Parser {
         let mut all = Vec::with_capacity(names.len());
         let take = |result: Result<Vec<u8>, Ending>| {
             let name = &names[all.len()];
-            all.push(result.and_then(|bytes| decoded(name, &bytes).ok_or(Ending::Failed)).map_err(
-                |failure| {
-                    Diagnostic::ParserEnded(failure).tell();
-                    let cause = match failure {
-                        Ending::TooSlow => "parsing it took too long",
-                        _ => "parsing it took too much memory, or failed",
-                    };
-                    ParsedFile::broken(
-                        name,
-                        1,
-                        &format!("{cause}; simplify it, split it, or save it in another format"),
-                    )
-                },
-            ));
+            all.push(
+                result
+                    .and_then(|bytes| decoded(name, &bytes).ok_or(Ending::Failed))
+                    .unwrap_or_else(|failure| {
+                        Diagnostic::ParserEnded(failure).tell();
+                        let cause = match failure {
+                            Ending::TooSlow => "parsing it took too long",
+                            _ => "parsing it took too much memory, or failed",
+                        };
+                        ParsedFile::broken(
+                            name,
+                            1,
+                            &format!(
+                                "{cause}; simplify it, split it, or save it in another format"
+                            ),
+                        )
+                    }),
+            );
         };
         self.0.lock().run(files.into_iter().map(task).collect(), take).map_err(|error| {
             Diagnostic::SupervisorEnded((&error).into()).tell();

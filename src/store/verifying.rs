@@ -34,7 +34,7 @@ fn compare(
 ) -> Result<Option<Problem>> {
     let FileCache { policy, confined, .. } = file_cache;
     let (stored, own) =
-        (index.files_and_segments()?.0, file_cache.storable(jiff::Timestamp::now()));
+        (index.files_and_segments()?.0, file_cache.storable(catalog, jiff::Timestamp::now()));
     let held = stored.keys().filter(|name| own.contains_key(*name));
     let allowed = Readership::of(confined.data(), held.map(|name| &**name));
     let actual = Readership::given(&confined.data().join(INDEX_FILE).metadata()?);

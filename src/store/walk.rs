@@ -1,6 +1,7 @@
 //! Lists the regular files under the data folder.
 
 use super::listing::{File, Listing, Skip, Stamp, fault, folder_of, ignored};
+use super::lock_file::LOCK_FILE;
 use super::outage::Outage;
 use super::{INDEX_FILE, leftovers};
 use crate::diagnostics::Diagnostic;
@@ -27,7 +28,8 @@ struct Walk<'a> {
 
 pub fn list(confined: &Confined, policy: &Policy) -> Result<Listing, Outage> {
     let root = confined.data();
-    let listing = Listing { root: root.to_owned(), ..Listing::default() };
+    let mut listing = Listing { root: root.to_owned(), ..Listing::default() };
+    listing.lock_stamp = listing.stamp_on_disk(LOCK_FILE);
     let mut walk = Walk { root, policy, listing, followed: BTreeSet::new() };
     match walk.folder(root, "", false) {
         Ok(()) => {}
@@ -94,7 +96,8 @@ impl Walk<'_> {
         }
         passed_over(own_name, entry).map_or(Ok(()), Err)?;
         let (mut found, mut target) = (entry.metadata()?, linked.then(|| entry.path()));
-        let mut is_excluded = self.policy.data.exclude.matches(name);
+        let is_lock = name == LOCK_FILE;
+        let mut is_excluded = !is_lock && self.policy.data.exclude.matches(name);
         let mut cause = is_excluded.then(|| "data.exclude names it".to_owned());
         if found.is_symlink() {
             let (real, is_new) = self.follow(&entry.path())?;
@@ -124,7 +127,7 @@ impl Walk<'_> {
         }
         self.listing.has_hard_links |= found.nlink() > 1;
         let file = File { name: name.to_owned(), is_excluded, stamp: Stamp::of(&found), target };
-        if let Some(reason) = self.why_no_article(name).filter(|_| !is_excluded) {
+        if let Some(reason) = self.why_no_article(name).filter(|_| !is_excluded && !is_lock) {
             self.listing.others.push(file);
             return Err(reason);
         }
@@ -139,7 +142,11 @@ impl Walk<'_> {
             accessat(CWD, entry.path(), Access::READ_OK, AtFlags::EACCESS)
                 .map_err(io::Error::from)?;
         }
-        self.listing.files.push(file);
+        if is_lock {
+            self.listing.lock = Some(file)
+        } else {
+            self.listing.files.push(file)
+        }
         Ok(())
     }
 

@@ -73,22 +73,13 @@ impl Watcher {
         self.is_notified.load(Ordering::Relaxed)
             && !self.last.has_hard_links
             && self.looked.0.elapsed() < UNPROMPTED.max(100 * self.rest())
-            && self.check_identity().is_ok()
-    }
-
-    fn check_identity(&self) -> Result<(), Outage> {
-        let found = self.policy.data_dir().metadata().map_err(|error| match error.kind() {
-            std::io::ErrorKind::PermissionDenied => Outage::Unreadable,
-            _ => Outage::Replaced,
-        })?;
-        let is_same = (found.dev(), found.ino()) == self.confined.identity();
-        is_same.then_some(()).ok_or(Outage::Replaced)
+            && check_identity(&self.policy, &self.confined).is_ok()
     }
 
     /// The folder is checked afterwards, since one that is replaced midway would pass for unreadable.
     fn list(&self) -> Result<Listing, Outage> {
         let listing = walk::list(&self.confined, &self.policy);
-        self.check_identity().and(listing)
+        check_identity(&self.policy, &self.confined).and(listing)
     }
 
     /// The listing is the same `Arc` as last time if nothing has changed.
@@ -111,4 +102,13 @@ impl Watcher {
         self.looked = (Instant::now(), took);
         Ok(self.last.clone())
     }
+}
+
+/// Whether `data.dir` still leads to the folder that the sandbox lets the server read.
+pub fn check_identity(policy: &Policy, confined: &Confined) -> Result<(), Outage> {
+    let found = policy.data_dir().metadata().map_err(|error| match error.kind() {
+        std::io::ErrorKind::PermissionDenied => Outage::Unreadable,
+        _ => Outage::Replaced,
+    })?;
+    ((found.dev(), found.ino()) == confined.identity()).then_some(()).ok_or(Outage::Replaced)
 }

@@ -18,11 +18,12 @@ pub const MARS: &str = "Quel temps fera-t-il demain sur Mars ?";
 pub struct Site(Arc<TempDir>);
 
 impl Site {
-    /// The shipped policy and data, logging to a file.
+    /// The shipped policy and data, with no lock, logging to a file.
     pub fn sample() -> Self {
         let site = Self(Arc::new(tempfile::tempdir().unwrap()));
         assert_cmd::Command::new(CTL).arg("init").arg(site.path("")).assert().success();
-        site.set("log.sink = 'file'\nlog.path = 'logs/calls.log'")
+        fs::remove_file(site.path("data/approved.lock")).unwrap();
+        site.set("data.lock = 'off'\nlog.sink = 'file'\nlog.path = 'logs/calls.log'")
     }
 
     /// The shipped policy over no data.

@@ -138,3 +138,16 @@ fn the_agent_connects_with_a_token_from_its_environment() {
     let refusal = ask("zorglub").error();
     assert!(refusal.contains("SUPPORTKB_TOKEN") && !refusal.contains("zorglub"), "{refusal}");
 }
+
+#[test]
+fn metrics_and_invalid_batches_pass_the_host_check() {
+    let session = Site::sample().set("http.metrics = true").serve_http();
+    for (route, body, usual) in
+        [("GET /metrics", "", 200), ("POST /mcp", "[]", 400), ("POST /mcp", "[1]", 200)]
+    {
+        assert_eq!(session.http(route, "", body).0, usual, "{route} {body}");
+        for header in ["Host: rebound.example\r\n", "Origin: http://rebound.example\r\n"] {
+            assert_eq!(session.http(route, header, body).0, 403, "{route} {body} {header}");
+        }
+    }
+}

@@ -27,15 +27,12 @@ fn edits_new_files_and_deletions_show_as_after_a_restart(serve: Serve) {
 }
 
 #[test]
-#[ignore = "waits on a clock: cargo test -- --ignored"]
-fn a_broken_file_is_withheld_after_its_grace_and_comes_back() {
+fn a_broken_file_is_withheld_at_once_and_comes_back() {
     let site = Site::sample();
     let (mut session, whole) = (site.serve(), site.read("data/knowledge.json"));
     site.write("data/knowledge.json", &whole[..whole.find("kb-003").unwrap()]);
     site.write("data/marker.md", "# Marker\n\nText.");
-    eventually(|| session.get("kb-001")["status"] == "not_found");
-    let counts = column(&site.events("catalog"), "articles");
-    assert_eq!(counts, json!([13, 14, 10]));
+    assert_eq!(session.get("kb-001")["status"], "not_found");
     assert_eq!(column(&site.events("problem"), "file"), json!(["knowledge.json"]));
     site.write("data/knowledge.json", whole);
     eventually(|| session.get("kb-001")["id"] == "kb-001");
@@ -63,22 +60,34 @@ fn no_call_sees_half_a_catalogue() {
     });
 }
 
-fn a_replaced_data_folder_stops_the_answers_and_says_so(serve: Serve) {
+fn a_replaced_data_folder_ends_the_server_with_a_status(serve: Serve) {
     let site = Site::sample();
     let mut session = serve(&site);
     fs::rename(site.path("data"), site.path("old")).unwrap();
     site.write("data/new.md", "# New\n\nText.");
-    eventually(|| !site.events("data_unavailable").is_empty());
-    assert_has(
-        &session.tool_error("search_articles", json!({ "query": LOGIN })),
-        &["replaced", "restart"],
-    );
-    fs::remove_dir_all(site.path("data")).unwrap();
-    fs::rename(site.path("old"), site.path("data")).unwrap();
-    eventually(|| session.get("kb-001")["id"] == "kb-001");
+    eventually(|| session.child.try_wait().unwrap().is_some());
+    assert_eq!(session.child.wait().unwrap().code(), Some(2));
+    assert_has(&site.events("data_unavailable")[0].to_string(), &["replaced", "restart"]);
+    assert_eq!(site.events("stop").len(), 1);
+}
+
+#[test]
+fn a_request_on_an_open_connection_is_sent_on_to_the_next_server() {
+    let site = Site::sample();
+    let session = site.serve_http();
+    let mut open = session.open("");
+    assert_eq!(session.http("GET /health", "", "").0, 200);
+    fs::rename(site.path("data"), site.path("old")).unwrap();
+    let body = request(1, "ping", json!({}));
+    std::io::Write::write_all(
+        &mut open,
+        (session.head("POST /mcp", "", body.len()) + &body).as_bytes(),
+    )
+    .unwrap();
+    assert_eq!(response(open).0, 307);
 }
 
 on_both_transports!(
     edits_new_files_and_deletions_show_as_after_a_restart,
-    a_replaced_data_folder_stops_the_answers_and_says_so
+    a_replaced_data_folder_ends_the_server_with_a_status
 );

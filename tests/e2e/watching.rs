@@ -103,17 +103,3 @@ fn a_call_also_checks_what_rules_the_folder_and_what_a_refusal_would_quote() {
     fs::remove_file(site.path("data/a.md")).unwrap();
     assert_eq!(session.result("get_article", asked)["status"], "not_found");
 }
-
-#[test]
-#[ignore = "waits on a clock: cargo test -- --ignored"]
-fn a_grace_runs_out_even_if_the_server_stalls_through_it() {
-    let site = Site::sample();
-    let mut session = site.serve();
-    site.write("data/knowledge.json", "[{");
-    assert_eq!(session.get("kb-001")["id"], "kb-001");
-    let server = stop(Pid::from_child(&session.child));
-    std::thread::sleep(4 * A_WHILE);
-    drop(server);
-    assert!(is_listed_within_a_while(&site) || !site.events("problem").is_empty());
-    eventually(|| session.get("kb-001")["status"] == "not_found");
-}

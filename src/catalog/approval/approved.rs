@@ -1,6 +1,8 @@
 //! An article in its final form. Nothing can edit one.
 
-use super::decision::Admitted;
+use super::audiences::Readers;
+use super::decision::{Admitted, Rules, Veto};
+use super::lock::{Key, LockMode, Wait};
 use content::{Article, ParsedArticle};
 
 /// An article that may be served, word for word. The search index takes nothing else.
@@ -8,9 +10,28 @@ use content::{Article, ParsedArticle};
 pub struct Approved(Admitted);
 
 impl Approved {
-    pub fn new(mut article: Admitted) -> Self {
+    /// Only now is its text final, and so only now can a lock be asked about its words.
+    pub fn new(mut article: Admitted, rules: &Rules) -> Result<Self, Veto> {
         article.reseal();
-        Self(article)
+        let approved = Self(article);
+        match rules.mode < LockMode::Text || approved.is_pinned(rules) {
+            true => Ok(approved),
+            false => Err(Veto::waiting(Wait::Changed, "its text is not the one that was approved")),
+        }
+    }
+
+    /// Whether the lock holds the digest of this very text.
+    pub fn is_pinned(&self, rules: &Rules) -> bool {
+        let (readers, digest) = (self.readers(rules.audiences), self.digest.to_string());
+        rules.lock.covering(self.key(), &readers).any(|entry| entry.digests.contains(&digest))
+    }
+
+    pub fn key(&self) -> Key<'_> {
+        self.0.key()
+    }
+
+    pub fn readers(&self, known: &[String]) -> Readers {
+        self.0.readers(known)
     }
 
     /// When it expires, in seconds since 1970.

@@ -1,18 +1,20 @@
 //! The one decision: whether, when and to whom an article is served. Restrictions add up, and the
 //! strictest wins.
 
-use content::text::{one_line, words};
+use super::audiences::{PUBLIC, Readers, admits, as_known_to, is_public, reads};
+use super::lock::{Key, Lock, LockMode, Wait, key_of};
+use content::text::one_line;
 use content::{Article, Level, Marking, ParsedArticle};
 use jiff::Timestamp;
 use std::sync::Arc;
-
-const PUBLIC: &str = "public";
 
 /// An article that its markings allow. Only [`decide`] makes one. It cannot be served yet: the
 /// catalogue as a whole has still to settle its language and its links.
 #[derive(Clone)]
 pub struct Admitted {
     article: Arc<Article>,
+    /// As its file gave it, which is how the lock knows it.
+    parsed: Arc<Article>,
     /// None for what anyone may read for ever, as most articles are.
     terms: Option<Arc<Terms>>,
 }
@@ -20,14 +22,17 @@ pub struct Admitted {
 #[derive(Default, PartialEq)]
 struct Terms {
     until: Option<i64>,
-    /// A reader needs one audience of each list. With no list, the article is public.
+
     audiences: Vec<Vec<String>>,
 }
 
-/// What the policy and the clock say.
+/// What the policy, the lock and the clock say.
+#[derive(Clone, Copy)]
 pub struct Rules<'a> {
     pub audiences: &'a [String],
     pub require_approval: bool,
+    pub mode: LockMode,
+    pub lock: &'a Lock,
     pub now: i64,
 }
 
@@ -40,7 +45,26 @@ pub struct Veto {
     pub reason: String,
     /// When to decide again, for an article that is scheduled.
     pub lifts: Option<i64>,
+    /// None where no approval would release it.
+    pub wait: Option<Wait>,
 }
+
+impl Veto {
+    pub(super) fn waiting(wait: Wait, cause: &str) -> Self {
+        let remedy = match wait {
+            Wait::Doubted => "if it may be served, name it to `supportkb approve`",
+            _ => "run `supportkb review`, then `supportkb approve`",
+        };
+        Self {
+            level: Level::Withheld,
+            reason: format!("{cause}; {remedy}"),
+            lifts: None,
+            wait: Some(wait),
+        }
+    }
+}
+
+pub const UNSAID: &str = "data.require_approval is set; give it `status: approved` to serve it";
 
 pub fn decide(
     draft: &ParsedArticle,
@@ -49,9 +73,11 @@ pub fn decide(
 ) -> Result<Admitted, Veto> {
     let all =
         || draft.markings.iter().map(|marking| (marking, "")).chain(inherited.iter().copied());
-    let veto = |level, reason: &str, file: &str, lifts| {
-        let origin = if file.is_empty() { String::new() } else { format!("by {file}, ") };
-        Veto { level, reason: format!("{origin}{reason}"), lifts }
+    let veto = |level, reason: &str, file: &str, lifts| Veto {
+        level,
+        reason: by(file, reason),
+        lifts,
+        wait: None,
     };
     let (mut terms, mut scheduled, mut fault) = (Terms::default(), None, None);
     for (marking, file) in all() {
@@ -60,11 +86,7 @@ pub fn decide(
             Marking::Unapproved(words) => {
                 return withheld(format!("{words}; change that to serve it"));
             }
-            Marking::Doubt(_, words) => {
-                return withheld(format!(
-                    "{words}; if it may be served, name it to `supportkb approve`"
-                ));
-            }
+
             Marking::Until(until) if *until <= rules.now => {
                 return withheld(format!(
                     "it expired at {}; give it a later date to serve it",
@@ -91,8 +113,7 @@ pub fn decide(
     if !terms.audiences.iter().all(|names| is_public(names)) {
         terms.audiences.retain(|names| !is_public(names));
     }
-    let terms = (terms != Terms::default()).then(|| Arc::new(terms));
-    if !admits(terms.as_deref(), rules.audiences) {
+    if !admits(&terms.audiences, rules.audiences) {
         return Err(veto(Level::Withheld, &not_among(&[PUBLIC.to_owned()]), "", None));
     }
     let (Some(article), None) = (&draft.article, fault) else {
@@ -100,8 +121,7 @@ pub fn decide(
         return Err(veto(Level::Fault, reason, file, None));
     };
     if rules.require_approval && !draft.markings.contains(&Marking::Approved) {
-        let reason = "data.require_approval is set; give it `status: approved` to serve it";
-        return Err(veto(Level::Withheld, reason, "", None));
+        return Err(veto(Level::Withheld, UNSAID, "", None));
     }
     if let Some((from, file)) = scheduled {
         return Err(veto(
@@ -111,7 +131,46 @@ pub fn decide(
             Some(from),
         ));
     }
-    Ok(Admitted { article: article.clone(), terms })
+    ask_the_lock(
+        key_of(article),
+        &Readers::of(terms.audiences.iter(), rules.audiences),
+        all(),
+        rules,
+    )?;
+    let terms = (terms != Terms::default()).then(|| Arc::new(terms));
+    Ok(Admitted { article: article.clone(), parsed: article.clone(), terms })
+}
+
+/// It comes last, so that no approval lifts a restriction.
+fn ask_the_lock<'a>(
+    key: Key,
+    readers: &Readers,
+    markings: impl Iterator<Item = Inherited<'a>>,
+    rules: &Rules,
+) -> Result<(), Veto> {
+    let approvals = || rules.lock.covering(key, readers);
+    for (marking, file) in markings {
+        if let Marking::Doubt(kind, words) = marking
+            && !approvals().any(|entry| entry.despite.contains(kind))
+        {
+            return Err(Veto::waiting(Wait::Doubted, &by(file, words)));
+        }
+    }
+    if rules.mode == LockMode::Off || approvals().next().is_some() {
+        return Ok(());
+    }
+    Err(match rules.lock.entries_of(key).first() {
+        Some(entry) => Veto::waiting(
+            Wait::MoreReaders,
+            &format!("it was approved only for {}", one_line(&entry.readers.to_string(), 80)),
+        ),
+        None => Veto::waiting(Wait::New, "nobody has approved it"),
+    })
+}
+
+/// A cause, with the other file that it comes from, if any.
+pub(super) fn by(file: &str, cause: &str) -> String {
+    if file.is_empty() { cause.to_owned() } else { format!("by {file}, {cause}") }
 }
 
 fn not_among(names: &[String]) -> String {
@@ -121,35 +180,25 @@ fn not_among(names: &[String]) -> String {
     )
 }
 
-fn is_public(names: &[String]) -> bool {
-    names.iter().any(|name| name.eq_ignore_ascii_case(PUBLIC))
-}
-
-/// Whether one of `names` is among the audiences of `reader`.
-fn reads(reader: &[String], names: &[String]) -> bool {
-    let same = |own: &String, name: &String| {
-        own == name || words::lowercase(own) == words::lowercase(name)
-    };
-    reader.iter().any(|own| names.iter().any(|name| same(own, name)))
-}
-
-fn admits(terms: Option<&Terms>, reader: &[String]) -> bool {
-    match terms.map(|terms| &terms.audiences[..]).unwrap_or_default() {
-        [] => is_public(reader),
-        lists => lists.iter().all(|names| reads(reader, names)),
-    }
-}
-
-/// The same marking to this reader, without the name of any audience that it lacks.
-pub fn as_known_to(reader: &[String], marking: &Marking) -> Marking {
-    let Marking::Audience(names) = marking else { return marking.clone() };
-    let known = names.chunks(1).filter(|name| is_public(name) || reads(reader, name));
-    Marking::Audience(known.flatten().cloned().collect())
-}
-
 impl Admitted {
+    fn lists(&self) -> &[Vec<String>] {
+        self.terms.as_ref().map_or(&[], |terms| &terms.audiences)
+    }
+
     pub fn admits(&self, reader: &[String]) -> bool {
-        admits(self.terms.as_deref(), reader)
+        admits(self.lists(), reader)
+    }
+
+    pub fn readers(&self, known: &[String]) -> Readers {
+        Readers::of(self.lists().iter(), known)
+    }
+
+    pub fn parsed(&self) -> &Arc<Article> {
+        &self.parsed
+    }
+
+    pub fn key(&self) -> Key<'_> {
+        key_of(&self.parsed)
     }
 
     pub fn is_public(&self) -> bool {
@@ -163,7 +212,7 @@ impl Admitted {
 
     /// Those of the audiences that it names which `reader` has. The others are no business of theirs.
     pub fn audiences_of(&self, reader: &[String]) -> Vec<&String> {
-        let names = self.terms.iter().flat_map(|terms| terms.audiences.iter().flatten());
+        let names = self.lists().iter().flatten();
         let mut known: Vec<&String> =
             names.filter(|name| reads(reader, std::slice::from_ref(name))).collect();
         known.dedup();
@@ -172,8 +221,8 @@ impl Admitted {
 
     /// What a stored index keeps of it for `reader`. That has to pass [`decide`] again.
     pub fn to_parsed(&self, reader: &[String]) -> ParsedArticle {
-        let lists = self.terms.iter().flat_map(|terms| &terms.audiences);
-        let audiences = lists.map(|names| as_known_to(reader, &Marking::Audience(names.clone())));
+        let audiences =
+            self.lists().iter().map(|names| as_known_to(reader, &Marking::Audience(names.clone())));
         let markings = audiences.chain(self.until().map(Marking::Until)).collect();
         ParsedArticle {
             line: self.line,

@@ -1,5 +1,7 @@
 use super::Approved;
-use super::decision::{Admitted, Inherited, Rules, Veto, as_known_to, decide};
+use super::audiences::as_known_to;
+use super::decision::{Admitted, Inherited, Rules, Veto, decide};
+use super::lock::{Lock, LockMode};
 use content::Marking::{self, Faulty, From, Unapproved, Unclear, Until};
 use content::{Format, Level, ParsedArticle, Settings};
 use std::sync::Arc;
@@ -23,12 +25,12 @@ fn draft(markings: &[Marking]) -> ParsedArticle {
     ParsedArticle { markings: markings.to_vec(), ..parsed.articles.remove(0) }
 }
 
+fn rules(audiences: &[String]) -> Rules<'_> {
+    Rules { audiences, require_approval: false, mode: LockMode::Off, lock: Lock::EMPTY, now: NOW }
+}
+
 fn judge(draft: &ParsedArticle, inherited: &[Inherited], reader: &str) -> Result<Admitted, Veto> {
-    decide(
-        draft,
-        inherited,
-        &Rules { audiences: &names(reader), require_approval: false, now: NOW },
-    )
+    decide(draft, inherited, &rules(&names(reader)))
 }
 
 fn approved(markings: &[Marking], reader: &str) -> Admitted {
@@ -36,7 +38,7 @@ fn approved(markings: &[Marking], reader: &str) -> Admitted {
 }
 
 fn told(decision: Result<Admitted, Veto>) -> String {
-    let Err(Veto { level, reason, lifts }) = decision else { return "served".to_owned() };
+    let Err(Veto { level, reason, lifts, .. }) = decision else { return "served".to_owned() };
     let level = match level {
         Level::Withheld => "withheld",
         Level::Fault => "fault",
@@ -105,7 +107,8 @@ fn a_draft_without_an_article_is_a_fault() {
 
 #[test]
 fn a_required_approval_must_be_the_articles_own() {
-    let rules = Rules { audiences: &names("public"), require_approval: true, now: NOW };
+    let public = names("public");
+    let rules = Rules { require_approval: true, ..rules(&public) };
     assert_eq!(told(decide(&draft(&[Marking::Approved]), &[], &rules)), "served");
     assert_eq!(
         told(decide(&draft(&[]), &[(&Marking::Approved, "index.md")], &rules)),
@@ -156,9 +159,9 @@ fn only_an_edited_article_is_copied_and_gets_a_new_digest() {
     let draft = draft(&[]);
     let parsed: &Arc<_> = draft.article.as_ref().unwrap();
     let mut article = judge(&draft, &[], "public").ok().unwrap();
-    assert!(std::ptr::eq(&*Approved::new(article.clone()), &**parsed));
+    assert!(std::ptr::eq(&*Approved::new(article.clone(), &rules(&[])).ok().unwrap(), &**parsed));
     article.edit().body = "Other.".to_owned();
-    let article = Approved::new(article);
+    let article = Approved::new(article, &rules(&[])).ok().unwrap();
     assert_eq!([&parsed.body, &article.body], ["Text.", "Other."]);
     assert!(article.digest != parsed.digest);
 }

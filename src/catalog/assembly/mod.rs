@@ -1,6 +1,5 @@
 //! Settles what no file can tell alone: languages, duplicates, links and families.
 
-mod path_language;
 mod site;
 mod translations;
 mod url_pattern;
@@ -8,9 +7,9 @@ mod url_pattern;
 pub use url_pattern::UrlPattern;
 
 use super::approval::Admitted;
+use super::path_language::Layout;
 use content::Problem;
 use content::text::Language;
-use path_language::Layout;
 
 /// What the policy and the files say of the catalogue as a whole.
 pub struct Assembly<'a> {
@@ -24,9 +23,10 @@ impl Assembly<'_> {
     /// and returns those to serve, by id and language.
     /// An article is copied only if it changes.
     pub fn run(&self, mut articles: Vec<Admitted>, problems: &mut Vec<Problem>) -> Vec<Admitted> {
-        let layout = Layout::of(&articles);
+        let files = articles.chunk_by(|left, right| left.source == right.source);
+        let layout = Layout::of(files.map(|file| (file[0].source.as_str(), file)));
         for article in articles.iter_mut().filter(|article| article.language.is_none()) {
-            if let Some(mark) = layout.mark(article) {
+            if let Some(mark) = layout.mark(&article.source) {
                 article.edit().language = Some(mark.language.clone());
             }
         }

@@ -1,8 +1,8 @@
 //! Gives each article its address on the site, and makes the links in its body absolute.
 
-use super::path_language::{self, Kind, Layout, Mark};
 use super::url_pattern::{UrlPattern, Values, without_index};
 use crate::catalog::approval::Admitted;
+use crate::catalog::path_language::{self, Kind, Layout, Mark};
 use content::addresses::{in_markdown, is_relative, is_script, web_address};
 use content::paths::joined;
 use content::{Article, Format, Link, edits};
@@ -62,7 +62,7 @@ impl Site<'_> {
         if names_the_file && !ties.is_whole_file && ties.slug.is_none() {
             return None;
         }
-        let mark = self.layout.mark(article);
+        let mark = self.layout.mark(&article.source);
         let neutral = mark.map(|mark| &*mark.neutral);
         let mut path =
             published_path(pattern, path_language::stem(&article.source), mark.zip(neutral));
@@ -78,7 +78,7 @@ impl Site<'_> {
     }
 
     fn language<'a>(&'a self, article: &'a Article) -> &'a str {
-        let in_path = self.layout.mark(article).map(|mark| &*mark.written);
+        let in_path = self.layout.mark(&article.source).map(|mark| &*mark.written);
         in_path.or(article.language.as_deref()).unwrap_or_default()
     }
 
@@ -107,8 +107,10 @@ impl Site<'_> {
         let mut base = own.clone();
         // In Markdown an image lies beside the file, wherever the page's address ends.
         if is_markdown(&article.source) && ending(path).is_some_and(|ending| ending != "html") {
-            let stem =
-                self.layout.shared_path(article).unwrap_or(path_language::stem(&article.source));
+            let stem = self
+                .layout
+                .shared_path(&article.source)
+                .unwrap_or(path_language::stem(&article.source));
             let is_folder = without_index(stem) != stem && ending(own.path()).is_none();
             let end = if is_folder { "/" } else { "" };
             base.set_path(&format!("{}{end}", own.path().trim_end_matches('/')));
@@ -143,7 +145,8 @@ impl Site<'_> {
         if let Some(url) = visible.and_then(|page| web_address(page.url.as_ref()?)) {
             return Some(url);
         }
-        let (pattern, mark) = (self.pattern.filter(|_| names_source)?, self.layout.mark(article));
+        let (pattern, mark) =
+            (self.pattern.filter(|_| names_source)?, self.layout.mark(&article.source));
         let neutral = mark.map(|mark| path_language::without_language(stem, &mark.language));
         let marked = mark.zip(neutral.as_deref().filter(|neutral| *neutral != stem));
         pattern.fill(&Values {

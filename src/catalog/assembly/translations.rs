@@ -1,7 +1,7 @@
 //! Which articles are translations of one another, and which only collide on an id.
 
-use super::path_language::{self, Layout, Place};
 use crate::catalog::approval::Admitted;
+use crate::catalog::path_language::{self, Layout, Place};
 use content::text::Language;
 use content::{
     Article, ArticleId, Format, Level, MAX_ID_BYTES, Problem, language_tags as tags, paths,
@@ -109,7 +109,7 @@ fn qualify_by_folder(articles: &mut [Admitted], layout: &Layout) -> bool {
 
 /// None if one of them could be in any language. An original is in another than its translations.
 fn stated_languages(namesakes: &[Admitted], layout: &Layout) -> Option<Vec<String>> {
-    let language = |article: &Admitted| match (&article.language, layout.place(article)) {
+    let language = |article: &Admitted| match (&article.language, layout.place(&article.source)) {
         (Some(stated), _) => Some(tags::normal(stated)),
         (None, Some(Place::Original(likely))) => Some(likely.clone().unwrap_or_default()),
         (None, _) => article.ties().holds_translations.then(String::new),
@@ -166,7 +166,7 @@ fn bond(article: &Article, layout: &Layout, records: &FxHashMap<String, Admitted
     } else if !ties.record_names.is_empty() {
         Some(Bond::Original(article.id.as_str().to_owned()))
     } else {
-        let path = layout.shared_path(article).filter(|_| ties.is_whole_file)?;
+        let path = layout.shared_path(&article.source).filter(|_| ties.is_whole_file)?;
         Some(Bond::Path(path.to_owned()))
     }
 }
@@ -179,7 +179,7 @@ fn name_missing_language(namesakes: &mut [Admitted], layout: &Layout, usual: Opt
     else {
         return;
     };
-    let likely = usual.cloned().or_else(|| match layout.place(first) {
+    let likely = usual.cloned().or_else(|| match layout.place(&first.source) {
         Some(Place::Original(likely)) => likely.clone(),
         _ => tags::likely(&path_language::sample(slice::from_ref(first))),
     });

@@ -1,6 +1,6 @@
 //! `data.url`: where a site publishes each file.
 
-use super::path_language;
+use crate::catalog::path_language;
 use content::Article;
 use content::addresses::web_address;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};

@@ -65,9 +65,7 @@ impl Loader {
         is_forced: bool,
     ) -> Result<Loaded<Views>, Outage> {
         let views = self.new_views(listing, is_forced)?;
-        let has_grace_running =
-            matches!(&self.source, Source::InMemory(files, _) if files.has_grace_running());
-        Ok(Loaded { views, due: self.due, has_grace_running })
+        Ok(Loaded { views, due: self.due })
     }
 
     fn new_views(

@@ -37,8 +37,6 @@ pub struct Loaded<Views> {
     pub views: Option<Views>,
     /// When to load again though no file has changed, in seconds since 1970.
     pub due: Option<i64>,
-    /// The folder must be loaded again soon, for a broken file's grace to run out.
-    pub has_grace_running: bool,
 }
 
 pub enum Action<Views> {
@@ -84,7 +82,7 @@ pub struct Machine {
     /// The published views are less than the loader's last.
     is_behind: bool,
     due: Option<i64>,
-    has_grace_running: bool,
+
     /// The next load may have to read every file, which the start did not.
     pub is_in_place: bool,
 }
@@ -98,7 +96,7 @@ impl Machine {
             job: None,
             is_behind: false,
             due,
-            has_grace_running: false,
+
             is_in_place: false,
         }
     }
@@ -136,7 +134,6 @@ impl Machine {
     fn has_nothing_to_do(&self, now: Now) -> bool {
         self.job.is_none()
             && !self.is_behind
-            && !self.has_grace_running
             && self.until_due(now) != Some(Duration::ZERO)
             && !now.is_closed
     }
@@ -166,7 +163,7 @@ impl Machine {
     fn serve<Views>(&mut self, loaded: Loaded<Views>, now: Now) -> (Vec<Action<Views>>, Next) {
         let Some((look, started)) = self.job.take() else { return (Vec::new(), Next::Rest) };
         (self.served, self.due) = (look.listing, loaded.due);
-        self.has_grace_running = loaded.has_grace_running;
+
         self.is_in_place &= loaded.views.is_none();
         let is_late = now.instant - started > LATE;
         let outdated = self.outdated(is_late);

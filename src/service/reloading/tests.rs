@@ -19,7 +19,7 @@ fn listing(versions: [u64; 4]) -> Arc<Listing> {
 }
 
 fn loaded(views: Option<()>, due: Option<i64>) -> Event<()> {
-    Event::Loaded(Ok(Loaded { views, due, has_grace_running: false }))
+    Event::Loaded(Ok(Loaded { views, due }))
 }
 
 impl Rig {

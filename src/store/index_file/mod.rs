@@ -64,6 +64,7 @@ impl Fingerprints {
             data.exclude,
             data.variables,
             data.require_approval,
+            data.lock,
             policy.search.language
         ]);
         Self {
@@ -81,7 +82,7 @@ pub fn write_index(
     catalog: &Catalog,
     now: jiff::Timestamp,
 ) -> Result<Readership> {
-    let (mut output, files) = (Writer::new(output)?, file_cache.storable(now));
+    let (mut output, files) = (Writer::new(output)?, file_cache.storable(catalog, now));
     let (policy, listing) = (&*file_cache.policy, file_cache.listing());
     let embedder = segment_cache.meanings.as_ref().map(|meanings| &meanings.embedder);
     output.part(FINGERPRINTS, &serde_json::to_vec(&Fingerprints::of(policy, embedder))?)?;
@@ -98,7 +99,12 @@ pub fn write_index(
     let sources: BTreeSet<&str> = served.chain(files.keys().map(|name| &**name)).collect();
     let summary = catalog.summary().to_stored(&listing, |file| sources.contains(file));
     let moment = (policy, &*listing, now.as_second());
-    snapshot::write(&mut output, (catalog, summary), segment_cache, moment)?;
+    snapshot::write(
+        &mut output,
+        (catalog, summary, &file_cache.history.fragments),
+        segment_cache,
+        moment,
+    )?;
     output.finish()?;
     Ok(Readership::of(file_cache.confined.data(), sources.into_iter()))
 }

@@ -5,8 +5,7 @@ use super::container::{Reader, Writer};
 use super::damage::Damage;
 use super::records::{self, Records};
 use super::segments;
-use crate::catalog::Approved;
-use crate::catalog::{Rules, decide};
+use crate::catalog::{Approved, Lock, LockMode, Rules, decide};
 use crate::neural::Embedder;
 use crate::policy::Policy;
 use crate::search::{
@@ -19,6 +18,7 @@ use anyhow::{Context, Result, anyhow};
 use content::{ParsedArticle, text};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::sync::{Arc, OnceLock};
 
@@ -36,6 +36,8 @@ struct Conditions {
     built: i64,
     next_change: Option<i64>,
     summary: StoredSummary,
+    /// The positions in the listing of the files that are only parts of pages.
+    fragments: Vec<usize>,
 }
 
 /// An article, the number of its segment, and its entry there.
@@ -47,6 +49,7 @@ pub struct Snapshot {
     pub summary: LoadSummary,
     pub next_change: Option<i64>,
     pub damage: Damage,
+    pub fragments: BTreeSet<String>,
 }
 
 /// The articles of one list of audiences, in the stored index. Only a snapshot makes one.
@@ -60,7 +63,7 @@ impl StoredView {
 
 pub fn write(
     output: &mut Writer<impl Write>,
-    (catalog, summary): (&Catalog, StoredSummary),
+    (catalog, summary, fragments): (&Catalog, StoredSummary, &BTreeSet<String>),
     segment_cache: &SegmentCache,
     (policy, listing, now): (&Policy, &Listing, i64),
 ) -> Result<()> {
@@ -99,6 +102,7 @@ pub fn write(
         built: now,
         next_change: catalog.next_change,
         summary,
+        fragments: fragments.iter().filter_map(|file| listing.position(file)).collect(),
     };
     output.encode(CONDITIONS, &conditions)
 }
@@ -110,7 +114,8 @@ pub fn open(
     (policy, listing, now): (&Policy, &Listing, i64),
 ) -> Result<Option<Snapshot>> {
     let conditions = index.part(CONDITIONS)?;
-    let Conditions { listing: digest, views, built, next_change, summary } = conditions.decode()?;
+    let Conditions { listing: digest, views, built, next_change, summary, fragments } =
+        conditions.decode()?;
     let is_timely = built <= now && next_change.is_none_or(|end| now < end);
     if !is_timely || views != policy.views() || digest != listing.digest() {
         return Ok(None);
@@ -135,6 +140,10 @@ pub fn open(
         summary: summary.restore(listing).with_context(|| conditions.damage())?,
         next_change,
         damage,
+        fragments: fragments
+            .iter()
+            .filter_map(|at| Some(listing.files.get(*at)?.name.clone()))
+            .collect(),
     }))
 }
 
@@ -169,10 +178,16 @@ impl Shared<'_> {
         let (articles, now) = (self.articles.clone(), self.built);
         let article = move |place: usize| {
             let (draft, segment, entry): Record = articles.get(numbers[place] as usize)?;
-            // An article is approved in one way only, wherever it is read from.
-            let rules = Rules { audiences: &audiences, require_approval: false, now };
+            // Its audiences and dates are judged again. The lock is among the snapshot's conditions.
+            let rules = Rules {
+                audiences: &audiences,
+                require_approval: false,
+                mode: LockMode::Off,
+                lock: Lock::EMPTY,
+                now,
+            };
             let approved = decide(&draft, &[], &rules)
-                .map(Approved::new)
+                .and_then(|article| Approved::new(article, &rules))
                 .map_err(|_| anyhow!("it holds an article that is not approved"))?;
             Ok(Indexed { place, approved, segment, entry })
         };

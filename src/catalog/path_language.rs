@@ -1,11 +1,11 @@
 //! The language that a file's path states, and the path that it shares with its translations.
 
-use crate::catalog::approval::Admitted;
 use content::Article;
 use content::language_tags::{self as tags, Evidence};
 use content::text::{self, pattern};
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::ops::Deref;
 use std::sync::LazyLock;
 
 /// So many files tell the language of a folder, and so many articles that of a file.
@@ -59,20 +59,22 @@ struct Case {
 }
 
 impl Layout {
-    /// `articles` come file by file.
-    pub fn of(articles: &[Admitted]) -> Self {
-        let files = || articles.chunk_by(|left, right| left.source == right.source);
-        let marked: Vec<(&[Admitted], Vec<Mark>)> = files()
-            .map(|file| (file, marks(stem(&file[0].source))))
-            .filter(|(_, marks)| !marks.is_empty())
+    /// Each file comes with its first articles, if it has any.
+    pub fn of<'a, A: Deref<Target = Article> + 'a>(
+        files: impl Iterator<Item = (&'a str, &'a [A])> + Clone,
+    ) -> Self {
+        let marked: Vec<(&str, &[A], Vec<Mark>)> = files
+            .clone()
+            .map(|(file, articles)| (file, articles, marks(stem(file))))
+            .filter(|(.., marks)| !marks.is_empty())
             .collect();
         if marked.is_empty() {
             return Self(FxHashMap::default());
         }
-        let stems: FxHashSet<&str> = files().map(|file| stem(&file[0].source)).collect();
+        let stems: FxHashSet<&str> = files.clone().map(|(file, _)| stem(file)).collect();
         let cases = cases(&marked, &stems);
         let (mut places, mut translated) = (FxHashMap::default(), FxHashSet::default());
-        for (file, marks) in &marked {
+        for (file, _, marks) in &marked {
             let holds = |mark: &&Mark| cases.get(&*mark.scope).is_some_and(|case| case.holds(mark));
             let best =
                 marks.iter().filter(holds).min_by_key(|mark| !stems.contains(&*mark.neutral));
@@ -80,63 +82,60 @@ impl Layout {
                 // As in "fr/faq-fr.md".
                 let neutral = without_language(&mark.neutral, &mark.language);
                 translated.insert(neutral.clone());
-                places.insert(
-                    file[0].source.clone(),
-                    Place::Marked(Mark { neutral, ..mark.clone() }),
-                );
+                places.insert((*file).to_owned(), Place::Marked(Mark { neutral, ..mark.clone() }));
             }
         }
-        for file in files().filter(|file| translated.contains(stem(&file[0].source))) {
-            let original = || Place::Original(tags::likely(&sample(file)));
-            places.entry(file[0].source.clone()).or_insert_with(original);
+        for (file, articles) in files.filter(|(file, _)| translated.contains(stem(file))) {
+            let original = || Place::Original(tags::likely(&sample(articles)));
+            places.entry(file.to_owned()).or_insert_with(original);
         }
         Self(places)
     }
 
-    pub fn place(&self, article: &Article) -> Option<&Place> {
-        self.0.get(&article.source)
+    pub fn place(&self, file: &str) -> Option<&Place> {
+        self.0.get(file)
     }
 
-    pub fn mark(&self, article: &Article) -> Option<&Mark> {
-        match self.place(article)? {
+    pub fn mark(&self, file: &str) -> Option<&Mark> {
+        match self.place(file)? {
             Place::Marked(mark) => Some(mark),
             Place::Original(_) => None,
         }
     }
 
-    /// The path that an article's file shares with its translations.
-    pub fn shared_path<'a>(&'a self, article: &'a Article) -> Option<&'a str> {
-        Some(match self.place(article)? {
+    /// The path that a file shares with its translations.
+    pub fn shared_path<'a>(&'a self, file: &'a str) -> Option<&'a str> {
+        Some(match self.place(file)? {
             Place::Marked(mark) => &mark.neutral,
-            Place::Original(_) => stem(&article.source),
+            Place::Original(_) => stem(file),
         })
     }
 }
 
 /// What speaks for and against the marks of each scope.
 fn cases<'a>(
-    marked: &'a [(&[Admitted], Vec<Mark>)],
+    marked: &'a [(&str, &[impl Deref<Target = Article>], Vec<Mark>)],
     stems: &FxHashSet<&str>,
 ) -> FxHashMap<&'a str, Case> {
     let mut twins: FxHashMap<&str, (usize, FxHashSet<String>)> = FxHashMap::default();
-    for mark in marked.iter().flat_map(|(_, marks)| marks) {
+    for mark in marked.iter().flat_map(|(.., marks)| marks) {
         let (count, codes) = twins.entry(&mark.neutral).or_default();
         *count += 1;
         codes.insert(tags::code(&mark.language));
     }
     let mut cases: FxHashMap<&str, Case> = FxHashMap::default();
-    for (file, marks) in marked {
+    for (_, articles, marks) in marked {
         for mark in marks {
             let (case, code) = (cases.entry(&mark.scope).or_default(), tags::code(&mark.language));
             if let Some((count, codes)) = twins.get(&*mark.neutral) {
                 case.has_twin |= *count > 1 || stems.contains(&*mark.neutral);
                 case.has_sure_twin |= codes.iter().any(|other| !tags::is_false_friend(other));
             }
-            if case.evidence.len() < SAMPLE {
-                case.evidence.push(match &file[0].language {
+            if let Some(first) = articles.first().filter(|_| case.evidence.len() < SAMPLE) {
+                case.evidence.push(match &first.language {
                     Some(stated) if tags::code(stated) == code => Evidence::For,
                     Some(_) => Evidence::Against,
-                    None => tags::evidence(&code, &sample(file)),
+                    None => tags::evidence(&code, &sample(articles)),
                 });
             }
         }
@@ -161,8 +160,8 @@ impl Case {
 }
 
 /// Text from the start of a file's articles.
-pub fn sample(articles: &[Admitted]) -> String {
-    let opening = |one: &Admitted| format!("{}\n{}\n", one.title, text::prefix(&one.body, 1000));
+pub fn sample<A: Deref<Target = Article>>(articles: &[A]) -> String {
+    let opening = |one: &A| format!("{}\n{}\n", one.title, text::prefix(&one.body, 1000));
     articles.iter().take(SAMPLE).map(opening).collect()
 }
 

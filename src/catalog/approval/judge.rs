@@ -1,0 +1,131 @@
+//! Gathers what the other files say of each article, and puts that to the one decision.
+
+use super::audiences::Readers;
+use super::decision::{Admitted, Inherited, Rules, UNSAID, Veto, by, decide};
+use super::inheritance::Inheritance;
+use super::lock::{Entry, key_of};
+use super::originals::exposed_translations;
+use content::text::Language;
+use content::{Doubt, Marking, ParsedArticle, ParsedFile, Problem};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+static ORIGINAL: LazyLock<Marking> = LazyLock::new(|| {
+    Marking::Doubt(Doubt::Original, "its original is withheld, or has fewer readers".to_owned())
+});
+static PARTIAL: LazyLock<Marking> = LazyLock::new(|| {
+    Marking::Doubt(Doubt::Partial, "it includes an article that is not approved".to_owned())
+});
+
+pub struct Judge<'a> {
+    pub rules: Rules<'a>,
+    inheritance: Inheritance<'a>,
+    fragments: &'a BTreeSet<String>,
+    originals: FxHashMap<(&'a str, usize), &'a str>,
+    /// The files that a page includes, and that are articles which nobody has approved.
+    unapproved_partials: FxHashSet<&'a str>,
+}
+
+pub struct Ruling<'a> {
+    pub draft: &'a ParsedArticle,
+    inherited: Vec<Inherited<'a>>,
+    pub verdict: Result<Admitted, Veto>,
+}
+
+impl<'a> Judge<'a> {
+    /// `usual` is the language of the originals, if the policy names it.
+    pub fn new(
+        files: impl Iterator<Item = (&'a str, &'a ParsedFile)> + Clone,
+        fragments: &'a BTreeSet<String>,
+        rules: Rules<'a>,
+        usual: Option<Language>,
+    ) -> Self {
+        let inheritance = Inheritance::of(files.clone());
+        let originals = exposed_translations(files.clone(), (&inheritance, &rules), usual);
+        let mut judge = Self {
+            rules,
+            inheritance,
+            fragments,
+            originals,
+            unapproved_partials: FxHashSet::default(),
+        };
+        let included = FxHashSet::from_iter(
+            files.clone().flat_map(|(_, parsed)| &parsed.articles).flat_map(partials),
+        );
+        let is_unapproved = |ruling: Ruling| {
+            ruling.verdict.is_err_and(|veto| veto.wait.is_some() || veto.reason == UNSAID)
+        };
+        judge.unapproved_partials = files
+            .filter(|(file, parsed)| {
+                included.contains(file) && judge.rulings(file, parsed).any(is_unapproved)
+            })
+            .map(|(file, _)| file)
+            .collect();
+        judge
+    }
+
+    pub fn problems(&self) -> &[Problem] {
+        &self.inheritance.problems
+    }
+
+    /// Whether `file` is only a part of other pages. Including an approved article does not make it one.
+    pub fn is_fragment(&self, file: &str) -> bool {
+        self.fragments.contains(file) && !self.rules.lock.lists_file(file)
+    }
+
+    /// One for each article of a file. A fragment has none.
+    pub fn rulings(
+        &self,
+        file: &'a str,
+        parsed: &'a ParsedFile,
+    ) -> impl Iterator<Item = Ruling<'a>> {
+        let drafts = if self.is_fragment(file) { &[] } else { &parsed.articles[..] };
+        drafts.iter().enumerate().map(move |(position, draft)| {
+            let mut inherited = self.inheritance.for_draft(file, draft);
+            inherited.extend(
+                self.originals.get(&(file, position)).map(|original| (&*ORIGINAL, *original)),
+            );
+            let unapproved = partials(draft)
+                .filter(|one| *one != file && self.unapproved_partials.contains(one));
+            inherited.extend(unapproved.map(|partial| (&*PARTIAL, partial)));
+            Ruling { draft, verdict: decide(draft, &inherited, &self.rules), inherited }
+        })
+    }
+}
+
+fn partials(draft: &ParsedArticle) -> impl Iterator<Item = &str> {
+    draft.article.iter().flat_map(|article| &article.ties().partials).map(String::as_str)
+}
+
+impl Ruling<'_> {
+    fn markings(&self) -> impl Iterator<Item = Inherited<'_>> {
+        self.draft
+            .markings
+            .iter()
+            .map(|marking| (marking, ""))
+            .chain(self.inherited.iter().copied())
+    }
+
+    /// Each doubt with its cause, whether or not it has been lifted.
+    pub fn doubts(&self) -> impl Iterator<Item = (Doubt, String)> {
+        self.markings().filter_map(|(marking, file)| match marking {
+            Marking::Doubt(kind, words) => Some((*kind, by(file, words))),
+            _ => None,
+        })
+    }
+
+    /// What would approve it as it is now, less its digests. None where nothing would.
+    pub fn approval(&self, known: &[String]) -> Option<Entry> {
+        let is_possible = self.verdict.as_ref().err().is_none_or(|veto| veto.wait.is_some());
+        let (file, id, language) = key_of(self.draft.article.as_ref().filter(|_| is_possible)?);
+        Some(Entry {
+            file: file.to_owned(),
+            id: id.to_owned(),
+            language: language.map(str::to_owned),
+            readers: Readers::marked(self.markings().map(|(marking, _)| marking), known),
+            despite: self.doubts().map(|(kind, _)| kind).collect(),
+            digests: Vec::new(),
+        })
+    }
+}

@@ -1,0 +1,37 @@
+//! What a running server remembers of the files, so that a half-made change lifts no restriction.
+
+use super::listing::Listing;
+use content::ParsedFile;
+use std::collections::{BTreeMap, BTreeSet};
+
+#[derive(Clone, Default)]
+pub struct History {
+    /// The files that are, or have been, only parts of pages.
+    pub fragments: BTreeSet<String>,
+    /// The largest size that each file which rules a folder has had.
+    rulers: BTreeMap<String, u64>,
+}
+
+impl History {
+    pub fn note(&mut self, listing: &Listing) {
+        for file in listing.rulers.values().flatten().filter_map(|name| listing.file(name)) {
+            let largest = self.rulers.entry(file.name.clone()).or_default();
+            *largest = file.stamp.bytes.max(*largest);
+        }
+    }
+
+    /// The rulers that had text and are blank. One that has always been blank restricts nothing.
+    pub fn emptied<'a>(
+        &'a self,
+        listing: &'a Listing,
+        parsed: impl Fn(&str) -> Option<&'a ParsedFile>,
+    ) -> impl Iterator<Item = &'a String> {
+        let has_shrunk = |(name, largest): &(&String, &u64)| {
+            listing.file(name).is_some_and(|file| file.stamp.bytes < **largest)
+        };
+        let shrunk = self.rulers.iter().filter(has_shrunk).map(|(name, _)| name);
+        shrunk.filter(move |name| {
+            parsed(name).is_some_and(|now| now.broken && now.folder_rules.is_empty())
+        })
+    }
+}
