@@ -3,7 +3,7 @@
 use crate::harness::*;
 use crate::index::indexed;
 use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Signal, kill_process};
 use serde_json::json;
 use std::fs;
 use std::time::Duration;
