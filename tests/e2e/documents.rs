@@ -163,3 +163,28 @@ fn a_word_file_is_served_without_its_hidden_text_unless_it_is_a_draft() {
         json!(["Retours", "## Délai\n\nTrente jours."])
     );
 }
+
+#[test]
+fn a_stamp_in_other_words_withholds_and_a_sentence_does_not() {
+    let site = Site::empty().set("data.documents = true");
+    let text = [
+        paragraph("Titre1", "Calls"),
+        paragraph("", "Ring us."),
+        paragraph("", "All calls are confidential."),
+    ]
+    .concat();
+    let stamps = [
+        "Draft for review",
+        "Not for customers",
+        "Confidential Page 1 of 2",
+        "Example Corp Internal",
+        "D R A F T",
+        "Diffusion restreinte",
+    ];
+    for (at, header) in
+        ["Your data stays confidential", "Not confidential"].iter().chain(&stamps).enumerate()
+    {
+        site.write(&format!("data/{at}.docx"), word(&text, header));
+    }
+    assert_eq!(site.check().0, json!(["0", "1"]));
+}

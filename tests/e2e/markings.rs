@@ -257,7 +257,7 @@ fn what_cannot_be_read_withholds_and_says_how_to_release_it() {
 }
 
 #[test]
-fn a_file_that_cannot_say_who_may_read_it_is_served_with_one_warning() {
+fn a_file_that_cannot_say_who_may_read_it_is_doubted() {
     let freshdesk = |id| json!({ "id": id, "folder_id": 4, "title": format!("T{id}"), "description": format!("Text {id}"), "status": 2 });
     let confluence = "<title>Wiki</title><div class=page-metadata>Author</div>\
         <div id=main-content class='wiki-content group'>Approved.</div><div class=pageSection>Remark</div>";
@@ -268,11 +268,16 @@ fn a_file_that_cannot_say_who_may_read_it_is_served_with_one_warning() {
         ("drafts/about.md", "# About\n\nUnsent mail."),
     ]);
     let (ids, problems) = site.check();
-    assert_eq!(ids, json!(["1", "2", "drafts/about", "quiet", "wiki"]));
-    for file in ["desk.json", "wiki.html", "quiet.md", "drafts/about.md"] {
-        assert_eq!(problems.matches(&format!("warning: {file}")).count(), 1, "{problems}");
-    }
-    assert_eq!(site.serve().get("wiki")["body"], "Approved.");
+    assert_eq!(ids, json!([]));
+    assert_has(
+        &problems,
+        &[
+            "has no `folder_visibility`",
+            "a Confluence export",
+            "`noindex` keeps it from search",
+            "its folder is called \"drafts\"",
+        ],
+    );
 }
 
 #[test]

@@ -2,7 +2,8 @@ use crate::harness::*;
 use serde_json::json;
 use std::io::{Cursor, Write};
 
-/// Tabs of (name, state, rows), each row as its cells' XML.
+/// Tabs of (name, state, rows), each row as its cells' XML. A row that starts with `!` is hidden.
+/// A filter covers rows 1 and 2.
 fn workbook(tabs: &[(&str, &str, Vec<String>)]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     let mut part = |name: &str, xml: String| {
@@ -16,11 +17,16 @@ fn workbook(tabs: &[(&str, &str, Vec<String>)]) -> Vec<u8> {
         related += &format!(
             r#"<Relationship Id="r{at}" Type="{kind}/worksheet" Target="worksheets/s{at}.xml"/>"#
         );
-        let rows: String = rows.iter().map(|cells| format!("<row>{cells}</row>")).collect();
+        let row = |cells: &String| match cells.strip_prefix('!') {
+            Some(cells) => format!("<row hidden='1'>{cells}</row>"),
+            None => format!("<row>{cells}</row>"),
+        };
+        let rows: String = rows.iter().map(row).collect();
+        let filter = "<autoFilter ref='A1:B2'><filterColumn colId='0'><filters/></filterColumn></autoFilter>";
         part(
             &format!("xl/worksheets/s{at}.xml"),
             format!(
-                "<worksheet><sheetData>{rows}</sheetData><mergeCells><mergeCell ref='C4:C5'/></mergeCells></worksheet>"
+                "<worksheet><sheetData>{rows}</sheetData>{filter}<mergeCells><mergeCell ref='C4:C5'/></mergeCells></worksheet>"
             ),
         );
     }
@@ -144,4 +150,20 @@ fn a_cell_is_served_in_its_own_format() {
     for (style, _, shown) in cells {
         assert_eq!(session.get(&format!("faq/q{style}"))["body"], shown);
     }
+}
+
+#[test]
+fn a_row_hidden_by_hand_is_doubted_and_a_filtered_one_is_served() {
+    let hidden = |title| format!("!{}", texts(&[title, "Text"]));
+    let rows = vec![
+        texts(&["Question", "Answer"]),
+        hidden("Filtered"),
+        hidden("Hidden"),
+        texts(&["Shown", "Text"]),
+    ];
+    let site = Site::empty();
+    site.write("data/faq.xlsx", workbook(&[("FAQ", "visible", rows)]));
+    let (ids, problems) = site.check();
+    assert_eq!(ids, json!(["faq/filtered", "faq/shown"]));
+    assert_has(&problems, &["its row is hidden"]);
 }

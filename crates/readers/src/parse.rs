@@ -4,17 +4,35 @@ use crate::articles::reader::Reader;
 use crate::documents::document::Document;
 use crate::documents::{docx, pdf};
 use crate::exports::json;
-use crate::markings::folder;
+use crate::generators::includes;
 use crate::markings::search::Search;
+use crate::markings::{doubts, folder, mintlify, strays};
 use crate::pages::page;
 use crate::sheets::{sheet, workbook};
-use content::text::words;
-use content::{Format, Level, Marking, ParsedFile, Partials, Problem, Settings, Unreadable, paths};
+
+use content::{
+    FolderRule, Format, Level, Marking, ParsedFile, Partials, Problem, Settings, Unreadable, paths,
+};
 
 pub fn parse(
     format: Format,
     file: &str,
     bytes: &[u8],
+    settings: &Settings,
+    partials: &Partials,
+) -> ParsedFile {
+    parse_as(false, format, (file, bytes), settings, partials)
+}
+
+/// A file that a page includes is judged as any other. Its own partials are judged in their turn.
+pub fn partial(format: Format, file: &str, bytes: &[u8], settings: &Settings) -> ParsedFile {
+    parse_as(true, format, (file, bytes), settings, &Partials::new())
+}
+
+fn parse_as(
+    is_partial: bool,
+    format: Format,
+    (file, bytes): (&str, &[u8]),
     settings: &Settings,
     partials: &Partials,
 ) -> ParsedFile {
@@ -29,12 +47,33 @@ pub fn parse(
         let problems = Vec::from_iter((format != Format::Settings).then_some(problem));
         return ParsedFile { problems, broken: true, ..ParsedFile::default() };
     }
-    let mut reader =
-        Reader { file, settings, partials, markings: by_name(file), parsed: ParsedFile::default() };
-    match read(format, bytes, &mut reader) {
+    let mut reader = Reader {
+        file,
+        settings,
+        partials,
+        markings: by_name(file),
+        is_partial,
+        parsed: ParsedFile::default(),
+    };
+    let mut parsed = match read(format, bytes, &mut reader) {
         Ok(()) => reader.parsed,
         Err(Unreadable(line, reason)) => ParsedFile::broken(file, line, &reason),
+    };
+    let legible = || {
+        settings
+            .text(bytes)
+            .unwrap_or_else(|_| String::from_utf8_lossy(bytes).replace('\r', "").into())
+    };
+    match format {
+        Format::Markdown | Format::Mdx | Format::Html => {
+            parsed.mentions.extend(includes::mentions(&legible(), file))
+        }
+        Format::Json if parsed.broken && mintlify::may_be_settings(file, &legible()) => {
+            parsed.folder_rules.push(FolderRule::of_unreadable())
+        }
+        _ => {}
     }
+    parsed
 }
 
 fn read(format: Format, bytes: &[u8], reader: &mut Reader) -> Result<(), Unreadable> {
@@ -50,7 +89,14 @@ fn read(format: Format, bytes: &[u8], reader: &mut Reader) -> Result<(), Unreada
             format!("{error}; save it as UTF-8, or set data.encoding, as in \"windows-1252\""),
         )
     })?;
+    reader.markings.extend(strays::conflict(&source, format));
     match format {
+        Format::Json
+            if let Some(rules) = mintlify::of_site(reader.file, &source, reader.settings) =>
+        {
+            site_settings(rules, reader);
+            Ok(())
+        }
         Format::Json => json::read(&source, reader),
         Format::JsonLines => json::read_lines(&source, reader),
         Format::Delimited => sheet::read_delimited(&source, reader),
@@ -60,16 +106,20 @@ fn read(format: Format, bytes: &[u8], reader: &mut Reader) -> Result<(), Unreada
         }
         Format::Settings => {
             let search = Search { settings: reader.settings, export: None };
-            reader.parsed.folder_rules = folder::of_settings(reader.file, &source, search)?;
-            reader.report(
-                Level::Ignored,
-                1,
-                "it holds a site's settings, of which only the restrictions are read",
-            );
+            site_settings(folder::of_settings(reader.file, &source, search)?, reader);
             Ok(())
         }
         _ => page::read(format, &source, source.as_bytes() == bytes, reader),
     }
+}
+
+fn site_settings(rules: Vec<FolderRule>, reader: &mut Reader) {
+    reader.parsed.folder_rules = rules;
+    reader.report(
+        Level::Ignored,
+        1,
+        "it holds a site's settings, of which only the restrictions are read",
+    );
 }
 
 fn document(read: Result<Document, String>, reader: &mut Reader) -> Result<(), Unreadable> {
@@ -77,18 +127,9 @@ fn document(read: Result<Document, String>, reader: &mut Reader) -> Result<(), U
     page::add(Vec::new(), page, None, reader)
 }
 
-/// A folder called "drafts" may be about drafts, so it only earns a warning.
+/// A restriction comes first, since no approval lifts it.
 fn by_name(file: &str) -> Vec<Marking> {
-    const TELLING: [&str; 7] =
-        ["drafts", "brouillons", "internal", "interne", "private", "prive", "confidential"];
-    let (folders, name) = paths::split(file);
-    let telling = folders.split('/').find(|folder| TELLING.contains(&&*words::plain(folder)));
-    let caution = telling.map(|folder| {
-        Marking::Caution(format!("it is served, though its folder is called \"{folder}\"; to withhold it, name that in data.exclude"))
-    });
-    let draft = name
-        .to_lowercase()
-        .contains(".draft.")
-        .then(|| Marking::Unapproved("its name says \".draft\"".to_owned()));
-    caution.into_iter().chain(draft).collect()
+    let is_draft = paths::split(file).1.to_lowercase().contains(".draft.");
+    let draft = is_draft.then(|| Marking::Unapproved("its name says \".draft\"".to_owned()));
+    draft.into_iter().chain(doubts::of_path(file)).collect()
 }

@@ -1,11 +1,12 @@
 //! One entry's named values, whichever file they came from, and which field each of them is.
 
+use crate::markings::doubts;
 use crate::markings::search::Search;
 use crate::markings::table::Rule;
 use crate::records::fields::{self, Export};
 use crate::records::record::{Record, items_of};
 use content::text::{one_line, text_of};
-use content::{Field, Marking, Settings, field};
+use content::{Doubt, Field, Marking, Settings, field};
 use serde_json::Value;
 
 /// A reply has fields of its own by these names.
@@ -132,14 +133,29 @@ impl<'a> RawEntry<'a> {
                 .any(|named| named.name.contains('_') || named.key.ends_with("nid"));
             if is_sure && !says && !export.access.split(' ').any(has) {
                 let name = export.access.split(' ').next().unwrap_or_default();
-                found.push(Marking::Caution(format!(
-                    "this export does not say who may read its articles, so they are served as public; \
-                     export only public ones, or give each its `{name}`"
-                )));
+                found.push(Marking::Doubt(
+                    Doubt::UnknownReaders,
+                    format!("its export has no `{name}`, so it does not say who may read it"),
+                ));
             }
         }
+        found.extend(self.is_from_confluence().then(doubts::of_confluence));
         found.append(&mut self.markings);
         found
+    }
+
+    fn is_from_confluence(&self) -> bool {
+        let value =
+            |key: &str| self.values.iter().find(|named| named.key == key).map(|named| &named.value);
+        let is_a_page = || {
+            value("status").is_some_and(|status| status == "current")
+                || value("type").is_some_and(|kind| kind == "page" || kind == "blogpost")
+        };
+        value("links").is_some_and(|links| links["webui"].is_string())
+            || (["spaceid", "spacekey", "space", "expandable"]
+                .into_iter()
+                .any(|key| value(key).is_some())
+                && is_a_page())
     }
 
     /// The first value of `field` that is not blank. It is moved out, since a body may be huge.

@@ -3,6 +3,7 @@
 use crate::generators::templates;
 use crate::html;
 use crate::html::html_text::Spacing;
+use crate::markings::{banners, doubts};
 use crate::markup::{links, outline};
 use crate::raw_entry::RawEntry;
 use crate::records::record::Record;
@@ -42,6 +43,9 @@ pub fn draft(entry: &mut RawEntry, place: (&str, usize), identity: Identity) -> 
     let (partials, mut label) = (partials.collect(), None);
     let built = entry.text(Field::Id).and_then(|id| {
         let title = title(entry, identity)?;
+        // A page has had its title and its first lines looked at.
+        markings
+            .extend(title.as_deref().filter(|_| !entry.body_is_text).and_then(doubts::of_title));
         label = id.as_ref().or(title.as_ref()).map(|name| one_line(name, 60).into());
         article(entry, (id, title, extra, partials), place, identity)
     });
@@ -93,6 +97,9 @@ fn article(
     let mut body = entry.text(Field::Body)?.unwrap_or_default();
     if !entry.body_is_text && html::is_markup(&body, entry.export.is_some()) {
         body = html::fragment(&body, Spacing::Collapsed, &mut entry.markings)?;
+    }
+    if !entry.body_is_text {
+        entry.markings.extend(banners::within(&body, 1));
     }
     if body.contains("dc.") {
         body = templates::with_dynamic_content(body, entry.settings, &mut entry.markings);

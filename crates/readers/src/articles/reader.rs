@@ -13,6 +13,8 @@ pub struct Reader<'a> {
     pub partials: &'a Partials,
     /// What the file as a whole says, by its name or around its list of articles.
     pub markings: Vec<Marking>,
+    /// It is read for its markings alone, because a page includes it.
+    pub is_partial: bool,
     pub parsed: ParsedFile,
 }
 

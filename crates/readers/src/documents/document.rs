@@ -1,9 +1,10 @@
 //! What the PDF and Word readers make of a file.
 
+use crate::markings::wording;
 use crate::markup::hole::HOLE;
 use crate::markup::page_text::{PageText, titled};
-use content::Marking;
 use content::text::{pattern, words};
+use content::{Doubt, Marking};
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -29,6 +30,8 @@ pub struct Document {
     pub properties: Vec<(String, String)>,
     /// Running headers, footers and watermarks. They are not served, but may say "Draft".
     pub margins: Vec<String>,
+    /// Slanted text and annotations, which may be stamps.
+    pub overlays: Vec<String>,
 }
 
 impl Document {
@@ -39,18 +42,35 @@ impl Document {
             self.properties.iter().filter(|(name, _)| is_label(name)).map(|(_, label)| label);
         // On a single page, a header cannot be told from the first line, nor a footer from the last.
         let lines = || self.markdown.lines().filter(|line| !line.trim().is_empty());
+        let may_be_a_stamp = |line: &&str| {
+            // "Keep data confidential" is a title, and a heading in capitals is a stamp.
+            !line.starts_with(['|', '-'])
+                && (!line.starts_with('#') || !line.contains(char::is_lowercase))
+        };
         let edges = lines()
             .take(1)
             .chain(lines().next_back())
-            .filter(|line| line.len() < 60 && !line.starts_with(['|', '-']))
-            // "Keep data confidential" is a title, and a heading in capitals is a stamp.
-            .filter(|line| !line.starts_with('#') || !line.contains(char::is_lowercase));
-        let stamps = self.margins.iter().chain(labels).map(String::as_str).chain(edges);
-        let phrases = stamps.flat_map(|text| {
-            text.split(['-', '–', '—', '|', '·', '•', ':', ',', '.', '/', '\\', '\t'])
-        });
-        let mut markings: Vec<Marking> = phrases.filter_map(stamp).collect();
+            .filter(may_be_a_stamp)
+            .filter(|line| line.len() < 60);
+        let stamps: Vec<&str> =
+            self.margins.iter().chain(labels).map(String::as_str).chain(edges).collect();
+        let mut markings: Vec<Marking> =
+            stamps.iter().copied().flat_map(phrases).filter_map(stamp).collect();
         markings.dedup();
+        if markings.is_empty() {
+            let last = lines()
+                .rev()
+                .take(2)
+                .filter(may_be_a_stamp)
+                .filter(|line| line.len() < 120 && line.contains(char::is_uppercase));
+            let texts =
+                stamps.into_iter().chain(self.overlays.iter().map(String::as_str)).chain(last);
+            markings.extend(
+                texts
+                    .flat_map(|text| phrases(text).chain(wording::phrases(text)))
+                    .find_map(likely_stamp),
+            );
+        }
         if self.has_pending_changes {
             let words = "it has tracked changes that are neither accepted nor rejected";
             markings.push(Marking::Unapproved(words.to_owned()));
@@ -72,9 +92,26 @@ impl Document {
     }
 }
 
+fn phrases(text: &str) -> impl Iterator<Item = &str> {
+    let parts = text.split(['-', '–', '—', '|', '·', '•', ':', ',', '.', '/', '\\', '\t']);
+    parts.flat_map(|part| part.split("   "))
+}
+
+fn likely_stamp(phrase: &str) -> Option<Marking> {
+    // A watermark may be spaced out, as in "D R A F T".
+    let is_spaced = words::split(phrase).all(|word| word.len() == 1);
+    let words =
+        wording::stamp(&if is_spaced { phrase.replace(' ', "") } else { phrase.to_owned() })?;
+    Some(Marking::Doubt(
+        Doubt::Stamp,
+        format!("its header, footer, watermark or stamp says \"{words}\""),
+    ))
+}
+
 fn stamp(phrase: &str) -> Option<Marking> {
+    wording::stamp(phrase)?;
     let phrase = words::plain(phrase);
-    let found = STAMP.captures(&phrase).filter(|_| !phrase.starts_with("no"))?;
+    let found = STAMP.captures(&phrase)?;
     let audience = ["confidential", "internal"].into_iter().find(|name| found.name(name).is_some());
     let draft = || {
         Marking::Unapproved("its header, footer or watermark says that it is a draft".to_owned())

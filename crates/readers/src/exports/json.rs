@@ -32,6 +32,10 @@ const NO_ARTICLE: &str = "translations without their article do not say who may 
 /// The translations beside a list of articles, by their article's id.
 type SideLoaded = FxHashMap<Option<String>, Vec<Record>>;
 
+pub fn is_list_name(name: &str) -> bool {
+    WRAPPERS.contains(&&*field::key(name))
+}
+
 pub fn read(source: &str, reader: &mut Reader) -> Result<(), Unreadable> {
     let unreadable = |error: serde_json::Error| {
         // That message would quote the text.
@@ -44,9 +48,9 @@ pub fn read(source: &str, reader: &mut Reader) -> Result<(), Unreadable> {
         (source.trim_start(), SideLoaded::default(), Wrapper::default());
     if list.starts_with('{') {
         let Pairs::<&RawValue>(fields) = serde_json::from_str(source).map_err(unreadable)?;
-        let mut wrapped = fields.iter().filter(|(name, value)| {
-            WRAPPERS.contains(&&*field::key(name)) && value.get().starts_with('[')
-        });
+        let mut wrapped = fields
+            .iter()
+            .filter(|(name, value)| is_list_name(name) && value.get().starts_with('['));
         list = match (wrapped.next(), wrapped.next()) {
             (None, _)
                 if fields

@@ -5,7 +5,7 @@ use crate::articles::reader::Reader;
 use crate::raw_entry::RawEntry;
 use crate::records::record::{Pairs, Record, from_json as record};
 use content::text::text_of;
-use content::{Field, Marking, ParsedArticle, Unreadable, field, language_tags as tags};
+use content::{Doubt, Field, Marking, ParsedArticle, Unreadable, field, language_tags as tags};
 use serde_json::value::RawValue;
 use std::sync::Arc;
 
@@ -68,7 +68,9 @@ pub fn add(
         let language = entry.text(Field::Language).ok().flatten();
         let ParsedArticle { mut markings, mut article, .. } = reader.draft(entry, line, identity);
         // Who may read it is for the article to say.
-        markings.retain(|marking| !matches!(marking, Marking::Caution(_)));
+        markings.retain(|marking| {
+            !matches!(marking, Marking::Caution(_) | Marking::Doubt(Doubt::UnknownReaders, _))
+        });
         // The list repeats the article itself, in its own language.
         if own.language.is_none() && article.as_ref().is_some_and(|one| one.body == own.body) {
             own.language.clone_from(&language);

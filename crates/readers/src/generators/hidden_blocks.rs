@@ -1,12 +1,13 @@
 //! The parts of a Markdown page that its readers never see, or not all of them: comments, and
 //! blocks under a condition.
 
+use super::internal_blocks;
 use super::rendering::Rendering;
 use crate::markup::code;
 use crate::markup::delimited_spans::{Enclosed, Marks};
 use crate::markup::hole::HOLE;
-use content::Marking;
 use content::text::pattern;
+use content::{Marking, edits};
 use regex::Regex;
 use std::borrow::Cow;
 use std::ops::Range;
@@ -22,7 +23,7 @@ enum Unclosed {
     HidesTheRest,
 }
 
-const COMMENTS: [(&str, &str, Unclosed); 12] = [
+const COMMENTS: [(&str, &str, Unclosed); 17] = [
     // What a template only defines is not shown where it is written.
     (
         r"\{%-?\s*(?:capture|macro)\s[^{}]*%\}",
@@ -32,13 +33,19 @@ const COMMENTS: [(&str, &str, Unclosed); 12] = [
     (r"\{%-?\s*set\s+\w+\s*-?%\}", r"\{%-?\s*endset\s*-?%\}", Unclosed::Withholds),
     (r"\{%-?\s*#", r"%\}", Unclosed::IsText),
     (r"\{>>", r"<<\}", Unclosed::IsText),
-    (r"\{%-?\s*comment\s*-?%\}", r"\{%-?\s*endcomment\s*-?%\}", Unclosed::Withholds),
+    (r"\{%-?\s*comment(?:\s[^{}]*)?-?%\}", r"\{%-?\s*endcomment\s*-?%\}", Unclosed::Withholds),
     (r"\{\{[<%] *comment *[>%]\}\}", r"\{\{[<%] */comment *[>%]\}\}", Unclosed::Withholds),
     (r"\{::comment\}", r"\{:/(comment)?\}", Unclosed::Withholds),
-    (r"\{\{/\*", r"\*/\}\}", Unclosed::IsText),
-    (r"\{/\*", r"\*/\}", Unclosed::IsText),
-    (r"\{# ", r" #\}", Unclosed::IsText),
-    (r"(?m:^)\[[^\[\]\n]*\]: *(?:#|<>) ", r"(?m)$", Unclosed::IsText),
+    (r"\{\{-?\s*/\*", r"\*/\s*-?\}\}", Unclosed::IsText),
+    (r"\{\{~?!--", r"--~?\}\}", Unclosed::Withholds),
+    (r"\{\{~?!", r"\}\}", Unclosed::IsText),
+    ("<%#", "%>", Unclosed::IsText),
+    (r"\{\s*/\*", r"\*/\s*\}", Unclosed::IsText),
+    // With no space after its mark, only its end tells a comment from a heading's `{#id}`.
+    (r"\{#(?:[^{}]|\{\{[^{}]*\}\}|\{%[^{}]*%\})*?#\}", "", Unclosed::IsText),
+    (r"\{#(?:-\s| *\n)", r"#\}", Unclosed::Withholds),
+    (r"\{#\s", r"#\}", Unclosed::IsText),
+    (r"(?m:^)\[[^\[\]\n]*\]: *(?:#|<>)[ (]", r"(?m)$", Unclosed::IsText),
     ("%%", "%%", Unclosed::HidesTheRest),
 ];
 
@@ -54,6 +61,20 @@ static SCRIPTED: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?:^|[^=])(\{)[^{}\n]{1,200}?(?:&&|\?)\s*[(<]"));
 
 pub fn removed<'a>(source: &'a str, page: &mut Rendering) -> Cow<'a, str> {
+    // A tag in a comment opens no block.
+    let text = without_comments_and_conditions(source, page);
+    let mut notes = Vec::new();
+    let blocks = internal_blocks::find(&text, page.is_mdx, &mut notes);
+    notes.extend((!blocks.is_empty()).then(Marking::hidden_text));
+    notes.into_iter().for_each(|marking| page.note(marking));
+    if blocks.is_empty() {
+        return text;
+    }
+    edits::edited(&text, &Vec::from_iter(blocks.into_iter().map(|span| (span, String::new()))))
+        .into()
+}
+
+fn without_comments_and_conditions<'a>(source: &'a str, page: &mut Rendering) -> Cow<'a, str> {
     let is_scripted = page.is_mdx && SCRIPTED.is_match(source);
     if !MARKS.openings.is_match(source) && !CONDITION.is_match(source) && !is_scripted {
         return source.into();

@@ -1,13 +1,14 @@
 //! Puts each partial in the place of the tag that includes it.
 
-use super::hidden_blocks;
 use super::rendering::Rendering;
+use super::{hidden_blocks, partial_markings};
 use crate::markup::code;
+use crate::markup::delimited_spans::Marks;
 use crate::markup::hole::HOLE;
-use crate::raw_entry::RawEntry;
+
 use crate::records::front_matter;
 use content::text::pattern;
-use content::{MAX_PARTIAL_BYTES, MAX_PARTIAL_DEPTH, Marking, Wanted, field};
+use content::{Format, MAX_PARTIAL_BYTES, MAX_PARTIAL_DEPTH, Marking, Wanted};
 use regex::{Captures, Regex};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
@@ -31,6 +32,50 @@ static PARAMETER: LazyLock<Regex> =
 static SECTION_MARK: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^.*-8<-+ *\[(start|end):([\w-]+)\].*\n?"));
 
+static HTML_COMMENT: LazyLock<Marks> =
+    LazyLock::new(|| Marks { openings: pattern("(<!--)"), closings: vec![pattern("-->")] });
+
+/// Every partial that `source` names, whether or not it would be included.
+pub fn mentions(source: &str, file: &str) -> Vec<Wanted> {
+    static IMPORTED: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"from\s+['"]([^'"\n]+\.mdx?)['"]"#));
+    let imported =
+        IMPORTED.captures_iter(source).filter_map(|import| Some(import.get(1)?.as_str()));
+    let tagged = TAG.captures_iter(source).filter_map(|tag| named_by(&tag));
+    let wanted = |written: &str| Wanted {
+        from: file.to_owned(),
+        path: written.split([':', '#', '{']).next().unwrap_or(written).to_owned(),
+    };
+    imported
+        .chain(tagged)
+        .flat_map(str::lines)
+        .map(|line| line.trim_matches([' ', '\t', ';']))
+        .filter(|path| !path.is_empty())
+        .map(wanted)
+        .collect()
+}
+
+/// The paths that a tag itself gives, one a line.
+fn named_by<'a>(tag: &Captures<'a>) -> Option<&'a str> {
+    let text_of = |name| tag.name(name).map(|found| found.as_str());
+    if text_of("component") == Some("Snippet") {
+        return arguments(text_of("properties")?).get("file").copied();
+    }
+    ["snippet", "snippets", "path", "short", "comment"].into_iter().find_map(text_of)
+}
+
+/// Inside each comment, since VitePress's own tag is one.
+fn commented(source: &str, is_mdx: bool) -> Vec<std::ops::Range<usize>> {
+    if !source.contains("<!--") {
+        return Vec::new();
+    }
+    let comments = HTML_COMMENT.find(source, &code::spans(source, is_mdx)).into_iter();
+    comments
+        .filter(|comment| comment.is_closed)
+        .map(|comment| comment.span.start + 1..comment.span.end)
+        .collect()
+}
+
 /// `source` is the text of `file`. What no reader sees is taken out of it and of each partial.
 pub fn expand<'a>(source: &'a str, file: &str, page: &mut Rendering) -> Cow<'a, str> {
     within(source, &mut vec![file.to_owned()], &mut { MAX_PARTIAL_BYTES }, page)
@@ -48,19 +93,16 @@ fn within<'a>(
         .captures_iter(&source)
         .map(|import| (import[1].to_owned(), import[2].to_owned()))
         .collect();
+    let comments = commented(&source, page.is_mdx);
     code::replaced(source, page.is_mdx, &TAG, |tag, source, is_in_code| {
         let text_of = |name| tag.name(name).map(|found| found.as_str());
         let arguments = arguments(text_of("more").or(text_of("properties")).unwrap_or_default());
         let snippets = text_of("snippet").or(text_of("snippets"));
-        let component = text_of("component").and_then(|name| match name {
-            "Snippet" => arguments.get("file").copied(),
-            _ => imports.get(name).map(String::as_str),
-        });
-        let paths = snippets
-            .or(text_of("path"))
-            .or(text_of("short"))
-            .or(text_of("comment"))
-            .or(component)?;
+        let paths =
+            named_by(tag).or_else(|| imports.get(text_of("component")?).map(String::as_str))?;
+        if code::holds(&comments, tag.get_match().start()) {
+            return Some(String::new());
+        }
         let before = &source[..tag.get_match().start()];
         let indent = &before[before.trim_end_matches([' ', '\t']).len()..];
         let opens_line =
@@ -120,7 +162,7 @@ fn included(
     }
     *room = room.checked_sub(bytes.len().max(100)).ok_or("a page includes at most 4 MiB")?;
     let source = page.settings.text(bytes).map_err(|_| "save it as UTF-8 text")?;
-    let text = approved(&source, page)?;
+    let text = approved(&source, (file, bytes), page)?;
     let text =
         SECTION_MARK.replace_all(chosen(text, part).ok_or("it has no such section or lines")?, "");
     if text.contains("children}") {
@@ -138,30 +180,19 @@ fn included(
     Ok(text)
 }
 
-/// A partial's text, if every reader of the page may read it. The page expires with it.
-fn approved<'a>(source: &'a str, page: &mut Rendering) -> Result<&'a str, &'static str> {
-    let (mut record, text) = front_matter::split(source).map_err(|_| "correct its front matter")?;
-    // These say that it has no page of its own, as befits a partial.
-    record.retain(|(name, _)| !matches!(&*field::key(name), "headless" | "build"));
-    let (own, now) = (
-        RawEntry::new(page.front_matter.clone(), page.settings).take_markings(),
-        jiff::Timestamp::now().as_second(),
-    );
-    for marking in
-        RawEntry::new(record, page.settings).take_markings().into_iter().filter(Marking::restricts)
-    {
-        match marking {
-            Marking::From(from) if from <= now => {}
-            Marking::Until(until) if until > now => page.note(marking),
-            _ if marking == Marking::audience("public") || own.contains(&marking) => {}
-            _ => {
-                return Err(
-                    "it is not approved for every reader of this page; approve it, or remove the tag",
-                );
-            }
-        }
-    }
-    Ok(text)
+/// A partial's text, if every reader of the page may read it.
+fn approved<'a>(
+    source: &'a str,
+    (file, bytes): (&str, &[u8]),
+    page: &mut Rendering,
+) -> Result<&'a str, &'static str> {
+    let text = match partial_markings::format_of(file) {
+        Format::Json | Format::JsonLines | Format::Delimited => source,
+        _ => front_matter::split(source).map_err(|_| "correct its front matter")?.1,
+    };
+    partial_markings::allow(file, bytes, page)
+        .then_some(text)
+        .ok_or("it is not approved for every reader of this page; approve it, or remove the tag")
 }
 
 /// All of `text`, the lines "3:7", or a named section.

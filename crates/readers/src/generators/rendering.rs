@@ -4,7 +4,7 @@ use crate::markup::hole::HOLE;
 use crate::records::record::Record;
 use content::text::{one_line, text_of};
 use content::{Marking, Partials, Settings, Wanted};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// One page names no more holes than this.
 const MAX_NOTES: usize = 50;
@@ -17,6 +17,10 @@ pub struct Rendering<'a> {
     pub markings: Vec<Marking>,
     /// The partials that it needs and was not given.
     pub wanted: BTreeSet<Wanted>,
+    /// Those that its partials name.
+    pub mentions: BTreeSet<Wanted>,
+    /// By file, whether a partial may be served in it.
+    pub verdicts: BTreeMap<String, bool>,
 }
 
 impl<'a> Rendering<'a> {
@@ -33,6 +37,8 @@ impl<'a> Rendering<'a> {
             is_mdx,
             markings: Vec::new(),
             wanted: BTreeSet::new(),
+            mentions: BTreeSet::new(),
+            verdicts: BTreeMap::new(),
         }
     }
 

@@ -3,6 +3,9 @@
 use super::dom::{remove, select, words_of};
 use super::html_text::Spacing;
 use super::{html_text, html_widgets};
+use crate::generators::internal_blocks;
+use crate::markings::doubts;
+use crate::markings::wording::{self, Force};
 use crate::markup::delimited_spans::Marks;
 use crate::markup::page_text::PageText;
 use crate::records::record::Record;
@@ -19,11 +22,12 @@ const MAX_STYLE_RULES: usize = 200;
 
 const NEVER_READ: &str = "script, style, template, noscript, svg, canvas, object, select, textarea, \
     nav, dialog, [role=navigation], [role=search], [role=banner], [role=contentinfo], \
-    .breadcrumb, .breadcrumbs, .headerlink, .hash-link";
+    .breadcrumb, .breadcrumbs, .headerlink, .hash-link, table.properties:has(.property-row)";
+const CONFLUENCE: &str = "#main-content.wiki-content, body#com-atlassian-confluence, meta[name=ajs-page-id], \
+    meta[name=confluence-space-key]";
 const AROUND_CONTENT: &str = "header, footer, aside, .sidebar, .navbar, #sidebar";
 /// Not "hidden md:block" or "d-none d-md-block", which a wide screen shows.
-const HIDDEN: &str = "[hidden], [aria-hidden=true], .sr-only, .visually-hidden, .internal-only, \
-    [data-audience=internal i], [data-visibility=internal i], [audience=internal i], \
+const HIDDEN: &str = "[hidden], [aria-hidden=true], .sr-only, .visually-hidden, \
     .hidden:not([class*=':']), .d-none:not([class*='-block']):not([class*='-flex'])";
 
 static HIDING_STYLE: LazyLock<Regex> = LazyLock::new(|| {
@@ -85,6 +89,7 @@ pub fn page(source: &str) -> Result<PageText, String> {
             .filter_map(|(name, value)| Some((name.to_owned(), value?.into()))),
     );
     page.properties = properties(&document);
+    page.markings.extend((!select(&document, CONFLUENCE).is_empty()).then(doubts::of_confluence));
     let stated = words_of(&select(&document, "head > title"));
     prune(&mut document, &mut page.markings);
     page.other_title = stated.or_else(|| words_of(&select(&document, "h1")));
@@ -94,11 +99,7 @@ pub fn page(source: &str) -> Result<PageText, String> {
     };
     // Confluence puts the author and the comments around this.
     let wiki = only("#main-content.wiki-content");
-    page.markings.extend(wiki.map(|_| {
-        let caution = "a Confluence export does not say who may read it, so it is served as public; \
-            export only public pages";
-        Marking::Caution(caution.to_owned())
-    }));
+
     let content = wiki.or_else(|| only("main, [role=main]")).or_else(|| only("article"));
     if let Some(main) = content.and_then(|id| ElementRef::wrap(document.tree.get(id)?)) {
         let own_title = main.descendent_elements().find(|element| element.value().name() == "h1");
@@ -195,6 +196,24 @@ fn parse(opening: &str, source: &str) -> Result<Html, String> {
     Ok(parser.finish())
 }
 
+fn is_internal(element: &ElementRef) -> bool {
+    let element = element.value();
+    // Sphinx calls a link "internal", and a badge may show the state "draft".
+    let least = match element.name() {
+        "div" | "section" | "aside" | "p" | "details" | "blockquote" => Force::Weak,
+        "span" | "li" | "tr" | "ul" | "ol" | "table"
+            if element.attr("class") == Some("internal") =>
+        {
+            Force::Plain
+        }
+        _ => Force::Firm,
+    };
+    wording::label(element.name(), Force::Plain).is_some()
+        || element
+            .attrs()
+            .any(|(name, value)| internal_blocks::is_closing_property(name, value, least))
+}
+
 fn prune(document: &mut Html, markings: &mut Vec<Marking>) {
     let sheets: String =
         select(document, "style:not([media]), style[media=screen], style[media=all]")
@@ -223,6 +242,7 @@ fn prune(document: &mut Html, markings: &mut Vec<Marking>) {
     hidden.retain(|element| {
         !folded.contains(&element.id()) || element.attr("data-audience").is_some()
     });
+    hidden.extend(document.root_element().descendent_elements().filter(is_internal));
     if hidden.iter().flat_map(ElementRef::text).any(|text| text.contains(char::is_alphabetic)) {
         markings.push(Marking::hidden_text());
     }

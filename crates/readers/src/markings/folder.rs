@@ -5,7 +5,7 @@ use crate::records::front_matter;
 use crate::records::record::{Record, from_json, items_of};
 use content::paths::{is_index, split};
 use content::text::text_of;
-use content::{FolderRule, Marking, Reach, Unreadable, field};
+use content::{Doubt, FolderRule, Marking, Reach, Unreadable, field};
 use serde_json::Value;
 
 /// A `cascade` holds for every page under it, whatever its `target`.
@@ -21,6 +21,14 @@ pub fn of_page(file: &str, record: &Record, own: &[Marking], search: Search) -> 
     // Hugo publishes the pages of a section that has no page of its own.
     let building =
         search.all(named("build").chain(named("headless")).filter(|_| name.starts_with('_')));
+    // These concern the page's own text, or its own place in a search.
+    let is_local = |marking: &Marking| {
+        matches!(
+            marking,
+            Marking::Doubt(Doubt::KeptFromSearch | Doubt::Conflict | Doubt::FrontMatter, _)
+        )
+    };
+    let own: Vec<Marking> = own.iter().filter(|marking| !is_local(marking)).cloned().collect();
     let passes_down = |marking: &&Marking| match marking {
         _ if folder.is_empty()
             || building.contains(marking)

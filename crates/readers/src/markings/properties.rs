@@ -1,11 +1,15 @@
 //! Markings that open a page's text with no fences around them: Notion's properties, and lines
-//! such as "Status: Draft". They stay in the text.
+//! such as "Status: Draft". Only those of Notion leave the text.
 
 use super::folder;
 use super::search::Search;
+use super::table::Rule;
+use super::wording;
+use crate::markup::admonitions::ADMONITIONS;
+use crate::records::fields;
 use crate::records::record::Record;
-use content::Marking;
 use content::text::{self, pattern};
+use content::{Field, Marking, Settings, field};
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -30,7 +34,15 @@ pub fn opening(file: &str, starts: [&str; 2], search: Search) -> Vec<Marking> {
         let paragraph = text.lines().take_while(|line| !line.trim().is_empty());
         paragraph.map(property).take_while(|line| is_notion || line.is_some()).flatten().collect()
     };
-    let record = [lines(whole), lines(after_heading)].concat();
+    // A page may be titled "Status: Expired".
+    let is_no_subject = |(name, value): &(String, serde_json::Value)| {
+        !name.starts_with('#')
+            && (search.rule(&field::key(name)) != Some(Rule::Status)
+                || wording::status(&text::text_of(value)).is_some())
+    };
+    let mut record = lines(whole);
+    record.retain(is_no_subject);
+    record.extend(lines(after_heading));
     let mut found = search.all(record.iter().map(|(name, value)| (name, value)));
     // Elsewhere, "Audience: administrators" or "Status: beta" is a sentence for the reader.
     let is_plain = |marking: &Marking| match marking {
@@ -43,4 +55,27 @@ pub fn opening(file: &str, starts: [&str; 2], search: Search) -> Vec<Marking> {
     };
     found.retain(|marking| is_notion || is_plain(marking));
     found
+}
+
+/// The text under a Notion page's title, less its properties. Those that hold its answer stay, as
+/// do those that the policy asks for.
+pub fn without_notions(text: &str, settings: &Settings) -> Option<String> {
+    let (block, rest) = text.split_once("\n\n").unwrap_or((text, ""));
+    let key = |line: &str| Some(field::key(&PROPERTY.captures(line)?[1]));
+    let first = key(block.lines().next()?).filter(|_| block.starts_with(char::is_alphanumeric))?;
+    // A page that is in no database has none, and may open with "Note: mind the lid."
+    let is_remark =
+        ADMONITIONS.split(' ').any(|kind| kind == first) || block.ends_with(['.', '!', '?', ':']);
+    if is_remark && !block.contains('\n') {
+        return None;
+    }
+    let mut is_kept = false;
+    let kept = block.lines().filter(|line| {
+        if let Some(key) = key(line) {
+            is_kept = settings.extra_name(&key).is_some()
+                || fields::names(Field::Body, None).any(|name| name == key);
+        }
+        is_kept
+    });
+    Some(format!("{}\n\n{rest}", kept.collect::<Vec<_>>().join("\n")).trim_matches('\n').to_owned())
 }

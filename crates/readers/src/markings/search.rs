@@ -1,10 +1,11 @@
 //! Finds the markings among named values, at any depth. Every reader's values come through here.
 
+use super::doubts;
 use super::table::{self, CONTAINERS, FOREIGN, MARKINGS, Rule};
 use super::values::Stated;
 use crate::records::fields::{self, Export, Source};
 use content::text::one_line;
-use content::{Marking, Settings, field};
+use content::{Field, Marking, Settings, field};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 use std::sync::LazyLock;
@@ -63,6 +64,15 @@ impl Search<'_> {
         if key == "permalink" && (value == "false" || value == false) {
             return found.push(Marking::Unapproved("`permalink` is \"false\"".to_owned()));
         }
+        // VitePress's spellings.
+        if (key == "search" && value == "false")
+            || (key == "head" && value.to_string().contains("noindex"))
+        {
+            return found.push(doubts::kept_from_search(name));
+        }
+        if self.holds_tags(&key) {
+            found.extend(doubts::of_tags(value));
+        }
         // The policy vouches for the fields that it names.
         if above.is_empty() && self.settings.extra_name(&key).is_some() {
             return;
@@ -89,7 +99,15 @@ impl Search<'_> {
             found.push(Marking::Unclear(format!(
                 "`{name}` seems to say that it is not approved; {remedy}"
             )));
+        } else if !self.holds_tags(&key) {
+            found.extend(doubts::of_field(&name, &key, value));
         }
+    }
+
+    /// Keywords are left out: they say what a page is about.
+    fn holds_tags(self, key: &str) -> bool {
+        matches!(key, "tags" | "tag" | "labels" | "labelnames" | "etiquettes" | "categories")
+            || self.settings.columns.iter().any(|(field, own)| *field == Field::Tags && own == key)
     }
 
     /// A field that may be about something else can restrict the article, but neither approve

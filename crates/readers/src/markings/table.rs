@@ -33,8 +33,10 @@ pub enum Rule {
     IfSet(&'static str),
     /// Numbered audiences, from 1.
     Numbered(&'static str),
-    /// When true, search engines are asked to pass it by, which hides it from no reader.
+    /// When true, its site keeps it from search.
     NoIndex,
+    /// The same when false.
+    Searchable,
     Robots,
     /// Its name looks like a marking's, and it is none.
     Harmless,
@@ -42,6 +44,9 @@ pub enum Rule {
 
 const OPEN: &str = "public everyone everybody anyone all allusers open external none normal tous \
     toutlemonde publique anonymous unclassified false";
+/// As an audience, these are the public.
+pub const EVERYONE: &str = "everyone everybody anyone all general generalpublic tous toutes toutlemonde \
+    toutpublic touspublics grandpublic publique";
 const FRESHDESK: &str = "public signed-in agents companies bots contact-segments company-segments";
 
 /// Names are as [`content::field::key`] spells them. "a.b" is the field `b` inside the field `a`.
@@ -76,8 +81,10 @@ pub const MARKINGS: &[(Option<Source>, &str, Rule)] = &[
     (None, "restricted isrestricted", Rule::IfTrue("restricted")),
     (None, "loginrequired requireslogin requiresauth authrequired membersonly", Rule::IfTrue("signed-in")),
     (None, "public ispublic", Rule::IfFalse("private")),
-    (None, "noindex norobotsindex search.exclude searchexclude", Rule::NoIndex),
-    (None, "robots googlebot", Rule::Robots),
+    (None, "noindex norobotsindex search.exclude searchexclude excludefromsearch excludesearch nosearch \
+        hidefromsearch searchhidden noai", Rule::NoIndex),
+    (None, "searchable indexable pagefind", Rule::Searchable),
+    (None, "robots googlebot bingbot metarobots", Rule::Robots),
 
     // Zendesk
     (None, "usersegmentid usersegmentids", Rule::Audience),

@@ -1,6 +1,7 @@
 //! What the value of a marking's field says, under its rule.
 
-use super::table::{APPROVED, NO, Rule, UNAPPROVED, YES};
+use super::doubts;
+use super::table::{APPROVED, EVERYONE, NO, Rule, UNAPPROVED, YES};
 use crate::records::dates;
 use crate::records::record::{items_of, names_in};
 use content::text::{self, one_line, words};
@@ -8,8 +9,6 @@ use content::{DateOrder, Marking};
 use serde_json::Value;
 
 const DAY_SECONDS: i64 = 86_400;
-const NO_INDEX: &str = "it asks search engines to pass it by, and is served all the same; to withhold it, \
-    mark it `unlisted` or name it in data.exclude";
 
 pub struct Stated<'a> {
     name: &'a str,
@@ -104,10 +103,19 @@ impl<'a> Stated<'a> {
                     None => self.unclear("is no known visibility; write 1 for everyone"),
                 }
             }
-            Rule::Audience | Rule::AudienceBut(_) | Rule::Numbered(_) => Marking::Audience(names()),
-            Rule::Robots if !self.word.contains("noindex") && !self.is("none") => return None,
-            Rule::NoIndex | Rule::Robots => Marking::Caution(NO_INDEX.to_owned()),
+            Rule::Audience => Marking::Audience(names().into_iter().map(usual_name).collect()),
+            Rule::AudienceBut(_) | Rule::Numbered(_) => Marking::Audience(names()),
+            Rule::Searchable if !self.is(NO) => return None,
+            Rule::Robots if !self.forbids_robots() => return None,
+            Rule::NoIndex | Rule::Searchable | Rule::Robots => doubts::kept_from_search(self.name),
         })
+    }
+
+    fn forbids_robots(&self) -> bool {
+        self.word.contains("noindex")
+            || self.word.contains("noai")
+            || self.is("none false")
+            || self.value["index"] == "false"
     }
 
     /// A field that no table knows, and that yet seems to say no.
@@ -124,5 +132,15 @@ impl<'a> Stated<'a> {
                 && self.is(
                     "internal interne private prive staff agents employees confidential restricted",
                 ))
+    }
+}
+
+fn usual_name(audience: String) -> String {
+    let key = content::field::key(&audience);
+    // "All (staff)" is not everyone.
+    if !audience.contains('(') && EVERYONE.split(' ').any(|name| name == key) {
+        "public".to_owned()
+    } else {
+        audience
     }
 }

@@ -8,7 +8,7 @@ use crate::generators::{includes, templates};
 use crate::html;
 use crate::markings::search::Search;
 use crate::markings::table::Rule;
-use crate::markings::{folder, properties};
+use crate::markings::{banners, doubts, folder, mintlify, properties, strays};
 use crate::markup::page_text::PageText;
 use crate::raw_entry::RawEntry;
 use crate::records::record::Record;
@@ -26,6 +26,10 @@ pub fn read(
     let (mut record, rest) = front_matter::split(source)?;
     // Material for MkDocs shows this as a badge.
     record.retain(|(name, value)| name != "status" || value != "new");
+    // These say that it has no page of its own, as befits a partial.
+    record.retain(|(name, _)| {
+        !reader.is_partial || !matches!(&*field::key(name), "headless" | "build")
+    });
     let (settings, partials, front_matter) = (reader.settings, reader.partials, &record.clone());
     let (is_mdx, is_template) = (format == Format::Mdx, rest.len() < source.len());
     let mut rendering = Rendering::new(settings, partials, front_matter, is_mdx);
@@ -47,7 +51,15 @@ pub fn read(
         }
     }
     page.markings.append(&mut rendering.markings);
-    reader.parsed.wanted = rendering.wanted;
+    page.markings.extend(mintlify::of_page(&record));
+    let prose = if format == Format::Html {
+        rest.split('<').next().unwrap_or_default()
+    } else {
+        &page.text
+    };
+    page.markings.extend(strays::front_matter(prose, Search { settings, export: None }));
+    page.markings.extend((format != Format::Html).then(|| strays::robots(rest)).flatten());
+    (reader.parsed.wanted, reader.parsed.mentions) = (rendering.wanted, rendering.mentions);
     if is_mdx && record.is_empty() && page.text.trim().is_empty() && rest.contains("export ") {
         reader.report(Level::Ignored, 1, "it only exports values for other pages");
         return Ok(());
@@ -87,6 +99,10 @@ pub fn add(
     let stated = head.text(Field::Title).ok().flatten();
     let after_heading = heading.as_ref().map_or(0, |(_, end)| *end);
     markings.extend(properties::opening(reader.file, [&body, &body[after_heading..]], search));
+    let titles =
+        [stated.as_ref(), heading.as_ref().map(|(heading, _)| heading), other_title.as_ref()];
+    markings.extend(titles.into_iter().flatten().find_map(|title| doubts::of_title(title)));
+    markings.extend(banners::within(&body[after_heading..], banners::PAGE_LINES));
     let (title, start) = match (stated, heading) {
         (None, Some((heading, end))) => (Some(heading), end),
         (Some(title), Some((heading, end))) if words::plain(&title) == words::plain(&heading) => {
@@ -100,6 +116,9 @@ pub fn add(
     body.drain(..start);
     page_starts.iter_mut().for_each(|at| *at = at.saturating_sub(start));
     body.truncate(body.trim_end().len());
+    if folder::notion_title(reader.file).is_some() {
+        body = properties::without_notions(&body, reader.settings).unwrap_or(body);
+    }
     let above = source
         .filter(|source| source.ends_with('\n'))
         .and_then(|source| source.trim_end_matches('\n').strip_suffix(&body));
@@ -107,6 +126,7 @@ pub fn add(
     let own = [head.take_markings(), markings.clone()].concat();
     reader.parsed.folder_rules = folder::of_page(reader.file, &record, &own, search);
     if body.is_empty()
+        && !reader.is_partial
         && paths::is_index(paths::split(reader.file).1)
         && reader.settings.has_no_extra_fields()
     {

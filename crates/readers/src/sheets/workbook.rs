@@ -1,13 +1,14 @@
 //! xlsx workbooks, read cell by cell, since one far cell would make a whole grid huge.
 
 use super::cell_format;
+use super::hidden_rows::HiddenRows;
 use super::sheet::{self, MAX_COLUMNS};
 use crate::articles::reader::Reader;
 use anyhow::{Result, ensure};
 use calamine::{DataRef, Reader as _, SheetType, SheetVisible, Xlsx};
 use content::text::one_line;
 use content::text::table::{Row, Table};
-use content::{Level, MAX_ARTICLES, Unreadable};
+use content::{Doubt, Level, MAX_ARTICLES, Marking, Unreadable};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Cursor, Read};
 
@@ -35,7 +36,8 @@ pub fn read(bytes: &[u8], reader: &mut Reader) -> Result<(), Unreadable> {
             format!("it is over the limit of {MAX_SHEETS} sheets; split it"),
         ));
     }
-    for tab in tabs.iter().filter(|tab| tab.typ == SheetType::WorkSheet) {
+    let mut hidden_rows = HiddenRows::open(bytes).map_err(unreadable)?;
+    for (at, tab) in tabs.iter().enumerate().filter(|(_, tab)| tab.typ == SheetType::WorkSheet) {
         let name = one_line(&tab.name, 40);
         if tab.visible != SheetVisible::Visible {
             reader.report(Level::Ignored, 1, format!("the sheet \"{name}\" is hidden"));
@@ -69,7 +71,10 @@ pub fn read(bytes: &[u8], reader: &mut Reader) -> Result<(), Unreadable> {
                 reader.report(Level::Warning, 1, format!("it is not read: {}", sheet::NO_HEADER))
             }
         }
+        let hidden = hidden_rows.of_sheet(at).map_err(unreadable)?;
         for draft in &mut reader.parsed.articles[first_draft..] {
+            let doubt = || Marking::Doubt(Doubt::HiddenRow, "its row is hidden".to_owned());
+            draft.markings.extend(hidden.contains(&draft.line).then(doubt));
             draft.label = Some(format!("sheet \"{name}\": {}", draft.label()).into());
         }
         for problem in &mut reader.parsed.problems[before..] {

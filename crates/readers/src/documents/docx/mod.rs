@@ -1,6 +1,7 @@
 //! Turns a Word file (.docx) into Markdown: what a reader of the page sees, and nothing else.
 
 mod blocks;
+mod colours;
 mod drawings;
 mod fields;
 mod inline;
@@ -80,13 +81,19 @@ fn trees(parts: &[Part]) -> Result<Vec<roxmltree::Document<'_>>> {
 }
 
 fn has_tracked_changes(tree: &roxmltree::Document) -> bool {
-    tree.descendants().any(|node| {
-        let name = node.name();
-        matches!(name, "ins" | "del" | "moveFrom" | "moveTo" | "cellIns" | "cellDel" | "cellMerge")
-            || matches!(name, "conflictIns" | "conflictDel" | "numberingChange")
-            || matches!(name, "tblGridChange" | "tblPrExChange")
-            || name.ends_with("PrChange")
-    })
+    // DrawingML has a `moveTo` too. Word keeps a grid's history after its changes are accepted.
+    let is_words = |space: &str| space.contains("/wordprocessingml/") || space.ends_with("/wordml");
+    tree.descendants().filter(|node| node.tag_name().namespace().is_some_and(is_words)).any(
+        |node| {
+            let name = node.name();
+            matches!(
+                name,
+                "ins" | "del" | "moveFrom" | "moveTo" | "cellIns" | "cellDel" | "cellMerge"
+            ) || matches!(name, "conflictIns" | "conflictDel" | "numberingChange")
+                || name == "tblPrExChange"
+                || name.ends_with("PrChange")
+        },
+    )
 }
 
 fn add_properties(tree: &roxmltree::Document, document: &mut Document) {

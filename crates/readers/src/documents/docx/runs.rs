@@ -1,6 +1,7 @@
 //! What a run holds: text, breaks, symbols, field marks, form fields and references to notes.
 
 use super::blocks::{Block, Kind};
+use super::colours;
 use super::inline::{Emphasis, Span};
 use super::reader::{Output, Reader, Scope};
 use super::styles::Style;
@@ -12,7 +13,12 @@ use roxmltree::Node;
 impl<'a> Reader<'a> {
     pub fn run(&mut self, run: Node<'a, 'a>, scope: &Scope<'a>, out: &mut Output) -> Result<()> {
         let id = elements(run).find_map(|properties| properties.value("rStyle"));
-        let style = Style::stated(run).over(self.styles.get("character", id).within(scope.style));
+        let mut style =
+            Style::stated(run).over(self.styles.get("character", id).within(scope.style));
+        // A header's white stamp may lie on a picture.
+        if !self.is_margin && colours::is_unreadable(run, style, self.styles) {
+            style.hidden = Some(true);
+        }
         let font = run.child("rPr").child("rFonts").attr("ascii").unwrap_or_default();
         self.run_content(run, font, &Scope { style, ..scope.clone() }, out)
     }

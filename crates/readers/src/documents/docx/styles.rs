@@ -1,5 +1,6 @@
 //! What a style means for the text, with all that it inherits.
 
+use super::colours::{self, Colour};
 use super::xml::{Element, Result, elements};
 use roxmltree::{Document, Node};
 use std::collections::BTreeMap;
@@ -10,6 +11,10 @@ const MAX_ANCESTORS: usize = 64;
 #[derive(Clone, Copy, Default)]
 pub struct Style {
     pub hidden: Option<bool>,
+    pub ink: Option<Colour>,
+    pub ground: Option<Colour>,
+    /// In half points.
+    pub size: Option<usize>,
     pub bold: Option<bool>,
     pub struck: Option<bool>,
     pub twice_struck: Option<bool>,
@@ -30,8 +35,10 @@ impl Style {
             // A run of an equation has two `rPr`.
             hidden: elements(node)
                 .filter(|run| run.name() == "rPr")
-                .find_map(|run| run.flag("vanish"))
-                .or(is_unreadable(node).then_some(true)),
+                .find_map(|run| run.flag("vanish")),
+            ink: run.value("color").map(Colour::of),
+            ground: colours::ground(run).or(colours::ground(paragraph)),
+            size: run.number("sz"),
             bold: run.flag("b"),
             struck: run.flag("strike"),
             twice_struck: run.flag("dstrike"),
@@ -57,6 +64,9 @@ impl Style {
     pub fn over(self, base: Self) -> Self {
         Self {
             hidden: self.hidden.or(base.hidden),
+            ink: self.ink.or(base.ink),
+            ground: self.ground.or(base.ground),
+            size: self.size.or(base.size),
             bold: self.bold.or(base.bold),
             struck: self.struck.or(base.struck),
             twice_struck: self.twice_struck.or(base.twice_struck),
@@ -96,6 +106,12 @@ impl Styles {
             if elements(node).any(|region| region.child("rPr").flag("vanish") == Some(true)) {
                 style.hidden = Some(true);
             }
+            // Which of its cells it shades is not worked out.
+            if node.attr("type") == Some("table")
+                && node.descendants().any(|inner| inner.name() == "shd")
+            {
+                style.ground = Some(Colour::Unstated);
+            }
             if matches!(node.attr("default"), Some("1" | "true" | "on")) {
                 styles
                     .default_ids
@@ -131,22 +147,4 @@ impl Styles {
         let default = self.default_ids.get(kind).and_then(|id| self.by_id.get(id));
         Style::named(id.unwrap_or_default()).over(default.copied().unwrap_or_default())
     }
-}
-
-/// A run under two points, or a white one where nothing can put a colour behind it.
-fn is_unreadable(run: Node) -> bool {
-    let own = run.child("rPr");
-    let may_have_a_ground = |node: Node| {
-        let has = |part, names: [&str; 2]| {
-            names.iter().any(|name| node.child(part).child(name).is_some())
-        };
-        matches!(node.name(), "tbl" | "txbxContent")
-            || has("rPr", ["shd", "highlight"])
-            || has("pPr", ["shd", "pStyle"])
-            || node.first_element_child().is_some_and(|first| first.name() == "background")
-    };
-    let is_white = own.value("color").is_some_and(|colour| colour.eq_ignore_ascii_case("ffffff"));
-    run.name() == "r"
-        && (own.number("sz").is_some_and(|half_points| (1..4).contains(&half_points))
-            || (is_white && !run.ancestors().any(may_have_a_ground)))
 }

@@ -91,6 +91,13 @@ fn what_a_reader_does_not_see_is_not_served() {
         run("<vanish/>", "secret"),
         run(r#"<color val="FFFFFF"/>"#, "secret"),
         run(r#"<sz val="2"/>"#, "secret"),
+        run(r#"<highlight val="black"/>"#, "secret"),
+        run(r#"<shd val="clear" fill="000000"/>"#, "secret"),
+        run(r#"<color val="1F3864"/><shd fill="1F3864"/>"#, "secret"),
+        format!(
+            "<tbl><tr><tc><p>{}</p></tc></tr></tbl>",
+            run(r#"<color val="FEFEFE"/>"#, "secret")
+        ),
         run(r#"<rStyle val="Own"/>"#, "secret"),
         paragraph(r#"<pStyle val="Own"/>"#, "secret"),
         format!(
@@ -185,4 +192,17 @@ fn the_deepest_nesting_allowed_fits_the_stack() {
     );
     let document = open(&nest(r#"<r><footnoteReference id="1"/></r>"#), &[("footnotes", &notes)]);
     assert_eq!(document.markdown, "[1]\n\n[1] Deep[missing text]\n");
+}
+
+#[test]
+fn a_shape_a_grids_history_and_white_on_a_colour_are_ordinary() {
+    let shape =
+        r#"<r><drawing><moveTo xmlns="http://purl.oclc.org/ooxml/drawingml/main"/></drawing></r>"#;
+    let cell = format!(
+        r#"<tc><tcPr><shd fill="1F3864"/></tcPr><p>{}{shape}</p></tc>"#,
+        run(r#"<color val="FFFFFF"/>"#, "Seen")
+    );
+    let document =
+        open(&format!("<tbl><tblGrid><tblGridChange/></tblGrid><tr>{cell}</tr></tbl>"), &[]);
+    assert_eq!((&*document.markdown, document.has_pending_changes), ("Seen\n", false));
 }

@@ -1,4 +1,4 @@
-//! Annotations. Their own text is never read; they only link or black out the page's.
+//! Annotations. Their own text is never served; they stamp the page, or link or black out its text.
 
 use hayro_interpret::hayro_syntax::object::{Array, Dict, Name};
 use hayro_interpret::hayro_syntax::page::Page;
@@ -6,6 +6,7 @@ use hayro_interpret::kurbo::{Affine, Rect};
 
 use super::info;
 use super::shapes::{Fill, Shapes};
+use crate::markings::wording::{self, Force};
 
 pub fn draw(page: &Page, transform: Affine, shapes: &mut Shapes) {
     let Some(annotations) = page.raw().get::<Array>("Annots") else { return };
@@ -16,6 +17,30 @@ pub fn draw(page: &Page, transform: Affine, shapes: &mut Shapes) {
             }
         }
     }
+}
+
+/// What its stamps say. A standard one has a name, such as `NotForPublicRelease`.
+pub fn stamps(page: &Page) -> Vec<String> {
+    let mut texts = Vec::new();
+    let Some(annotations) = page.raw().get::<Array>("Annots") else { return texts };
+    for annotation in annotations.iter::<Dict>() {
+        if annotation
+            .get::<Name>("Subtype")
+            .is_some_and(|kind| matches!(&*kind, b"Stamp" | b"Watermark" | b"FreeText"))
+        {
+            let name = annotation
+                .get::<Name>("Name")
+                .map(|name| String::from_utf8_lossy(&name).into_owned());
+            // Acrobat's own begin with "SB".
+            texts.extend(
+                name.and_then(|name| {
+                    wording::identifier(name.trim_start_matches("SB"), Force::Plain)
+                }),
+            );
+            texts.extend(info::string(&annotation, "Contents").filter(|text| text.len() < 200));
+        }
+    }
+    texts
 }
 
 fn fill(annotation: &Dict) -> Option<Fill> {

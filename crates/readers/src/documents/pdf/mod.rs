@@ -157,6 +157,8 @@ fn read_page<'a>(
             page.turned.push(lines::rows(glyphs, &Rules::default()));
         }
     }
+    let turned = page.turned.iter().flatten().filter_map(|row| row.joined());
+    document.overlays.extend(turned.map(|line| line.text.plain).chain(annotations::stamps(source)));
     let spans = page.turned.iter().flatten().chain(&page.rows).flat_map(|row| &row.0);
     page.unmapped = spans.map(|span| span.text.plain.matches(text::UNMAPPED).count()).sum();
     Ok(page)
