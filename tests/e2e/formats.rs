@@ -97,7 +97,7 @@ fn exports_give_their_published_articles_alone() {
         entry.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
         entry
     };
-    let snow = |number, state, end| json!({ "number": number, "short_description": "Title", "text": "A &amp; B", "workflow_state": state, "valid_to": end });
+    let snow = |number, state, end| json!({ "number": number, "short_description": "Title", "text": "A &amp; B", "workflow_state": state, "valid_to": end, "roles": "" });
     let fresh = |id, status| json!({ "id": id, "title": "Title", "description": "<b>A</b> &amp; B", "status": status });
     for export in [
         json!({ "count": 3, "articles": [

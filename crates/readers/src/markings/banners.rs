@@ -35,7 +35,7 @@ fn status_line(line: &str) -> Option<String> {
     let is_short = |cell: &str, words: usize| cell.split_whitespace().nth(words).is_none();
     cells.windows(2).filter(|_| !line.starts_with('#')).find_map(|pair| {
         let is_status = is_short(pair[0], 3)
-            && is_short(pair[1], 6)
+            && is_short(pair[1], doubts::MAX_STATUS_WORDS)
             && doubts::is_status_name(&field::key(pair[0]));
         is_status.then(|| wording::status(pair[1]))?
     })

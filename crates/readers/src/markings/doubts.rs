@@ -10,6 +10,7 @@ use serde_json::Value;
 
 /// A longer value is prose.
 const MAX_LABEL_BYTES: usize = 300;
+pub const MAX_STATUS_WORDS: usize = 6;
 
 pub fn of_path(file: &str) -> Vec<Marking> {
     let (folders, name) = paths::split(file);
@@ -44,7 +45,7 @@ pub fn of_tags(tags: &Value) -> Option<Marking> {
 pub fn is_status_name(key: &str) -> bool {
     const STEMS: &str = "status statut state etat stage workflow lifecycle review relecture approv approb \
         validation publication visib audience access classif confiden sensitiv diffusion";
-    STEMS.split(' ').any(|stem| key.contains(stem))
+    STEMS.split(' ').any(|stem| key.contains(stem)) && !key.contains("preview")
 }
 
 /// For a field that is no known marking, such as "Review status" or "Notes".
@@ -57,7 +58,9 @@ pub fn of_field(name: &str, key: &str, value: &Value) -> Option<Marking> {
         "reviewed" | "ready" | "relu" | "relue" | "pret" | "signedoff" => {
             Stated::new(name, value).is(NO).then(|| "no".to_owned())
         }
-        _ if is_status_name(key) => wording::status(text),
+        _ if is_status_name(key) && text.split_whitespace().nth(MAX_STATUS_WORDS).is_none() => {
+            wording::status(text)
+        }
         // These repeat the title, or name a picture.
         _ if ["title", "label", "name", "icon"].iter().any(|end| key.ends_with(end)) => {
             wording::in_title(text)

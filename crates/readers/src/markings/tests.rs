@@ -56,14 +56,14 @@ fn a_folder_is_doubted_if_all_its_name_is_a_label() {
         Doubt::FolderName,
         ("help/%/a.md", "# A\n\nText."),
         "internal¦Drafts¦_internal¦internal-docs¦staff-only¦wip¦private¦confidentiel¦docs_internes¦Privé¦02-drafts¦ne-pas-publier¦InternalDocs¦Billing (internal)",
-        "internal-links¦private-networking¦internals¦staff¦draft-orders¦reviews¦vie-privee¦international",
+        "internal-links¦private-networking¦internals¦private-ipv6¦staff¦draft-orders¦reviews¦vie-privee¦international",
     );
 }
 
 #[test]
 fn a_title_is_doubted_for_a_label_that_it_sets_apart() {
     let doubted = "[DRAFT] Prices¦DRAFT: Prices¦Prices (internal)¦WIP - Prices¦Brouillon : Tarifs¦DO NOT PUBLISH¦DRAFT Prices¦Prices – internal use only¦Tarifs (ne pas diffuser)¦Prices (draft v2)¦Prices [Staff only]";
-    let open = "Save a draft¦Internal server error¦Status: Expired¦Drafts¦Internal notes: an overview¦Draft orders¦Do not share your password¦Enregistrer un brouillon¦Fix 500 INTERNAL SERVER ERROR¦A draft is lost¦Public or private";
+    let open = "Save a draft¦Internal server error¦Status: Expired¦Drafts¦Internal notes: an overview¦Draft orders¦Do not share your password¦Enregistrer un brouillon¦Fix 500 INTERNAL SERVER ERROR¦A draft is lost¦Public or private¦Export data (admins only)¦Calls: is this confidential?";
     check(Doubt::Title, ("a.md", "# %\n\nText."), doubted, open);
     check(Doubt::Title, ("a.txt", "%\n\nText."), doubted, open);
     check(Doubt::Title, ("a.csv", "Question,Answer\n%,Text."), doubted, open);
@@ -92,7 +92,7 @@ fn columns_and_tags_are_doubted() {
         Doubt::Status,
         sheet,
         "Review status\nQ,A,Awaiting review¦État de relecture\nQ,A,À relire¦Notes\nQ,A,Do not publish¦Reviewed\nQ,A,no¦Note\nQ,INTERNAL: use code 4,",
-        "Review status\nQ,A,Approved¦Topic\nQ,A,Drafts¦Notes\nQ,A,About private links¦Audience\nQ,A,Everyone¦Audience\nQ,A,Tous",
+        "Review status\nQ,A,Approved¦Topic\nQ,A,Drafts¦Preview\nQ,A,About private links¦Audience\nQ,A,Everyone¦Audience\nQ,A,Tous",
     );
     check(
         Doubt::Tag,

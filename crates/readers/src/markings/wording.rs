@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use std::sync::LazyLock;
 
 /// These are hardly ever a page's subject.
-const FIRM: &str = "(internal|staff|employee|employees|agent|agents|admins|team)( use| eyes)? only\
+const FIRM: &str = "(internal|staff|employee|employees|agent|agents)( use| eyes)? only\
     |internalonly|staffonly|internal use|wip|under nda|under embargo|embargoed\
     |(do not|don t|must not be|not to be) (publish|published|share|shared|distribute|distributed\
     |circulate|forward|disclose|release)|not (yet )?(ready |intended |approved |meant )?for (the )?\
@@ -66,14 +66,19 @@ pub fn label(phrase: &str, least: Force) -> Option<String> {
     for (at, word) in words::split(phrase).enumerate() {
         let word = words::lowercase(word);
         let word = words::fold(&word);
-        let is_number = word.contains(|letter: char| letter.is_ascii_digit());
+        let is_number = is_number(&word);
         is_whole = at < MAX_WORDS && (is_number || KNOWN.contains(&*word));
         if !is_whole {
             break;
         }
         known.extend([if is_number { "0" } else { &*word }, " "]);
     }
-    if known.is_empty() || !(is_whole || OPEN_END.is_match(&known)) || !LABEL.is_match(&known) {
+    let is_question = phrase.trim_end_matches([' ', '*', '_']).ends_with('?');
+    if known.is_empty()
+        || is_question
+        || !(is_whole || OPEN_END.is_match(&known))
+        || !LABEL.is_match(&known)
+    {
         return None;
     }
     let [firm, plain, plural, noun] = SIGNS.each_ref().map(|signs| signs.find(&known));
@@ -84,6 +89,13 @@ pub fn label(phrase: &str, least: Force) -> Option<String> {
         _ => Force::Weak,
     };
     firm.or(plain).or(plural).filter(|_| force >= least).map(|sign| sign.as_str().trim().to_owned())
+}
+
+/// A page, a year, a version or Notion's id, but no name such as "IPv6".
+fn is_number(word: &str) -> bool {
+    let digits = word.strip_prefix(['v', 'q']).unwrap_or(word);
+    (!digits.is_empty() && digits.bytes().all(|digit| digit.is_ascii_digit()))
+        || (word.len() == 32 && word.bytes().all(|digit| digit.is_ascii_hexdigit()))
 }
 
 /// The same for a name in code, such as `InternalOnly`.
@@ -109,7 +121,7 @@ pub fn stamp(phrase: &str) -> Option<String> {
 pub fn status(value: &str) -> Option<String> {
     static WAITING: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            "^(?:pending|awaiting|waiting|needs|to do|todo|to review|in progress|on hold|rejected|en attente|en cours|a faire|a revoir|a verifier|refuse|rejete) ",
+            "^(?:pending|awaiting|waiting|needs (?:work|update|changes)|to do|todo|to review|in progress|on hold|rejected|en attente|en cours|a faire|a revoir|a verifier|refuse|rejete) ",
         )
     });
     let plain = words::plain(value) + " ";
