@@ -20,6 +20,7 @@ MARS = "Quel temps fera-t-il demain sur Mars ?"
 def policy_for(data: Path, folder: str) -> Path:
     policy = Path(folder) / f"{data.name}.toml"
     shipped = re.sub(r"(?m)^synonyms.*", "", Path("policy.toml").read_text())
+    shipped = shipped.replace('lock = "articles"', 'lock = "off"')
     if MODEL:
         shipped = shipped.replace('"bm25"', f'"hybrid"\nmodel = {json.dumps(MODEL)}\n')
     policy.write_text(shipped.replace('dir = "data"', f"dir = {json.dumps(str(data))}"))

@@ -63,7 +63,7 @@ def main(site: Path) -> None:
         Path("policy.toml").read_text().replace('query = "fingerprint"', 'query = "catalog_words"')
     )
     policy = policy.replace('sink = "auto"', 'sink = "file"\npath = "calls.log"')
-    (site / "policy.toml").write_text(policy)
+    (site / "policy.toml").write_text(policy.replace('lock = "articles"', 'lock = "off"'))
     replay(site, [PLANTED.format(one["question"]) for one in questions])
     report = supportkb(site, "report", "--html", "report.html")
     assert report["calls"] == len(questions)

@@ -79,6 +79,7 @@ def measure(
 
 def supportkb(folder: Path, options: argparse.Namespace) -> Figures:
     policy = Path("policy.toml").read_text().replace("= 600 ", "= 100000000 ")
+    policy = policy.replace('lock = "articles"', 'lock = "off"')
     policy = policy.replace('sink = "auto"', 'sink = "file"\npath = "calls.log"\n')
     if options.model:
         policy = policy.replace('"bm25"', f'"hybrid"\nmodel = {json.dumps(options.model)}\n')

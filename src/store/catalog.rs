@@ -2,7 +2,7 @@
 
 use super::load_summary::LoadSummary;
 use super::outage::Outage;
-use crate::catalog::{Admitted, Approved, Assembly, Judge, Ruling};
+use crate::catalog::{Admitted, Approved, Assembly, Judge, Key, Rules, Ruling};
 use crate::policy::{OnInvalid, Policy};
 use anyhow::{Result, bail};
 use content::{Level, MAX_ARTICLES, ParsedFile, Problem};
@@ -145,7 +145,7 @@ impl Catalog {
     #[cfg(any(test, fuzzing))]
     pub fn of_one(parsed: &ParsedFile, policy: &Policy) -> Self {
         let (files, fragments) = ([("a.b", parsed)].into_iter(), BTreeSet::new());
-        use crate::catalog::{Lock, LockMode, Rules};
+        use crate::catalog::{Lock, LockMode};
         let rules = Rules { mode: LockMode::Off, ..policy.data.rules(Lock::EMPTY, 0) };
         Self::gather(files.clone(), &Judge::new(files, &fragments, rules, None), Vec::new(), policy)
     }
@@ -164,6 +164,12 @@ impl Catalog {
         let (mut seen, is_alone) = (FxHashSet::default(), self.by_audience.len() == 1);
         let all = self.by_audience.iter().flat_map(AudienceArticles::articles);
         all.filter(|article| is_alone || seen.insert(article.digest)).cloned().collect()
+    }
+
+    /// The articles whose text is not the one in the lock, for some audience.
+    pub(super) fn edited(&self, rules: &Rules) -> FxHashSet<Key<'_>> {
+        let served = self.by_audience.iter().flat_map(AudienceArticles::articles);
+        served.filter(|article| !article.is_pinned(rules)).map(Approved::key).collect()
     }
 
     /// The gravest first.

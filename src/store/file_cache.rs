@@ -11,7 +11,7 @@ use super::walk;
 use crate::catalog::{Judge, Lock, LockMode, Rules, fragments, storable};
 use crate::policy::Policy;
 use crate::sandbox::Confined;
-use content::{Level, MAX_PARTIAL_DEPTH, ParsedFile, Partials, Problem, text};
+use content::{Level, MAX_PARTIAL_DEPTH, ParsedFile, Partials, Problem, Reach, paths, text};
 use jiff::Timestamp;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -318,7 +318,21 @@ impl FileCache {
         Pending { file, stamp, content, included, .. }: Pending,
         parsed: ParsedFile,
     ) {
-        let parsed = if file.is_excluded { parsed.into_folder_rules() } else { parsed };
+        let mut parsed = if file.is_excluded { parsed.into_folder_rules() } else { parsed };
+        // A page that breaks goes on restricting its subpages.
+        if let Some(old) = self
+            .files
+            .get(&file.name)
+            .filter(|_| parsed.broken && !paths::speaks_for_others(&file.name))
+        {
+            parsed.folder_rules.extend(
+                old.parsed
+                    .folder_rules
+                    .iter()
+                    .filter(|rule| matches!(rule.reach, Reach::Subfolder(_)))
+                    .cloned(),
+            );
+        }
         self.files.insert(file.name.clone(), CachedFile { stamp, content, parsed, included });
     }
 

@@ -2,6 +2,7 @@
 
 use super::listing::Listing;
 use content::ParsedFile;
+use content::paths::{speaks_for_others, split};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Default)]
@@ -14,7 +15,11 @@ pub struct History {
 
 impl History {
     pub fn note(&mut self, listing: &Listing) {
-        for file in listing.rulers.values().flatten().filter_map(|name| listing.file(name)) {
+        // Mintlify's settings are told by their content, of which an emptied file has none.
+        let rules = |name: &str| {
+            speaks_for_others(name) || matches!(split(name).1, "docs.json" | "mint.json")
+        };
+        for file in listing.files.iter().filter(|file| rules(&file.name)) {
             let largest = self.rulers.entry(file.name.clone()).or_default();
             *largest = file.stamp.bytes.max(*largest);
         }

@@ -1,5 +1,6 @@
 //! Reads the data folder and its stored index from inside the sandbox, and keeps up with changes.
 
+mod amending;
 mod approving;
 mod catalog;
 mod changes;
@@ -20,7 +21,8 @@ mod verifying;
 mod walk;
 mod watcher;
 
-pub use approving::{Choice, Outcome, approve, is_named};
+pub use amending::{Choice, is_named};
+pub use approving::{Outcome, approve};
 pub use catalog::{AudienceArticles, Catalog};
 pub use changes::Changes;
 pub use file_cache::FileCache;

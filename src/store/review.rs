@@ -1,7 +1,7 @@
 //! How the data folder differs from what its lock approves.
 
-use super::approving::{Choice, amend};
-use super::catalog::Catalog;
+use super::amending::{Choice, amend};
+
 use super::file_cache::FileCache;
 use crate::catalog::{Approved, Entry, Key, LockMode, Rules, Ruling, Wait, key_of};
 use content::Level;
@@ -48,7 +48,7 @@ pub fn review(files: &FileCache, now: Timestamp) -> Vec<Finding> {
     let rules = files.rules(now);
     let mode = if rules.mode == LockMode::Text { LockMode::Articles } else { rules.mode };
     let (judge, catalog) = (files.judge(rules), files.catalog_under(Rules { mode, ..rules }));
-    let edited = edited(&catalog, &rules);
+    let edited = catalog.edited(&rules);
     let (mut findings, mut present, mut vetoes) =
         (Vec::new(), FxHashSet::default(), FxHashMap::default());
     for ruling in files.parsed().flat_map(|(file, parsed)| judge.rulings(file, parsed)) {
@@ -75,12 +75,6 @@ pub fn review(files: &FileCache, now: Timestamp) -> Vec<Finding> {
     }
     findings.sort_by_key(|finding| finding.change);
     findings
-}
-
-/// The articles whose text is not the one in the lock, for some audience.
-pub(super) fn edited<'a>(catalog: &'a Catalog, rules: &Rules) -> FxHashSet<Key<'a>> {
-    let served = catalog.by_audience().iter().flat_map(|view| view.articles());
-    served.filter(|article| !article.is_pinned(rules)).map(Approved::key).collect()
 }
 
 /// `entry` is what would approve the article now.

@@ -11,6 +11,7 @@ use crate::neural;
 use anyhow::Result;
 use content::{Level, ParsedArticle, Problem};
 use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
 
 /// `catalog` is that of `file_cache`. Damage fails a check, though it only slows a server.
 pub fn verify_index(
@@ -35,8 +36,10 @@ fn compare(
     let FileCache { policy, confined, .. } = file_cache;
     let (stored, own) =
         (index.files_and_segments()?.0, file_cache.storable(catalog, jiff::Timestamp::now()));
-    let held = stored.keys().filter(|name| own.contains_key(*name));
-    let allowed = Readership::of(confined.data(), held.map(|name| &**name));
+    let held = stored.keys().filter(|name| own.contains_key(*name)).map(|name| &**name);
+    let served = catalog.articles().iter().flat_map(|article| article.sources());
+    let allowed =
+        Readership::of(confined.data(), BTreeSet::from_iter(held.chain(served)).into_iter());
     let actual = Readership::given(&confined.data().join(INDEX_FILE).metadata()?);
     if actual.and(allowed) != actual {
         return Ok(Some(problem(Level::Risk, "can be read by users who cannot read its files")));

@@ -132,7 +132,7 @@ fn a_withheld_article_leaves_no_trace_in_any_reply(serve: Serve) {
 }
 
 #[test]
-#[ignore = "waits on a clock: cargo test -- --ignored"]
+#[ignore = "waits on a clock: cargo test --test e2e -- --ignored"]
 fn expiry_and_publication_take_effect_in_a_running_server() {
     // Each has a server of its own, or the reload for one would bring the other about.
     for (field, was_served, articles) in [("expires", true, 13), ("publishDate", false, 14)] {

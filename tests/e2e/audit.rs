@@ -58,7 +58,7 @@ fn the_probe_fails_without_a_layer() {
 
 #[test]
 fn explain_gives_the_defaults_and_warns_of_each_risk() {
-    let site = Site::sample();
+    let site = Site::sample().set("data.lock = 'articles'");
     assert_has(&site.ctl(&["policy", "explain"]).text(0), &["No risky choice"]);
     site.write("policy.toml", "version = 1\ndata.dir = 'data'\ntools.allow = ['get_article']\nsandbox.mode = 'best-effort'\nlog.query = 'keywords'");
     let text = site.ctl(&["policy", "explain"]).text(0);

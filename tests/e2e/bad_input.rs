@@ -44,7 +44,7 @@ fn each_bad_line_gets_an_error_and_the_server_goes_on() {
 }
 
 #[test]
-#[ignore = "sends a flood: cargo test -- --ignored"]
+#[ignore = "sends a flood: cargo test --test e2e -- --ignored"]
 fn a_flood_with_a_slow_reader_loses_no_reply() {
     const CALLS: usize = 20_000;
     let site = Site::sample().set("limits.calls_per_minute = 100000000");

@@ -133,6 +133,13 @@ fn site() -> Site {
     let site = Site::empty();
     copy_folder(&Path::new(FIXTURES).join("site"), &site.path(""));
     site.write("old.log", fixture("calls.log"));
+    // The changelog's upgrade step: these three exports do not say who may read them.
+    let doubted = site.ctl(&["review", "--json"]).json(1);
+    assert_eq!(
+        column(doubted["changes"].as_array().unwrap(), "id"),
+        json!(["301", "201", "KB401"])
+    );
+    site.ctl(&["approve", "201", "301", "KB401"]).text(0);
     site
 }
 

@@ -77,7 +77,7 @@ fn each_client_has_its_audiences_and_its_quota() {
 }
 
 #[test]
-#[ignore = "waits on a clock: cargo test -- --ignored"]
+#[ignore = "waits on a clock: cargo test --test e2e -- --ignored"]
 fn bodies_connections_and_slow_clients_are_bounded() {
     let site = Site::sample().set("http.timeout_seconds = 1");
     let server = site.serve_http();
@@ -117,7 +117,9 @@ fn health_follows_the_data_and_drafts_are_refused() {
         &server.request("tools/call", create).to_string(),
         &["Drafts are refused over HTTP"],
     );
-    std::fs::rename(site.path("data"), site.path("old")).unwrap();
+    assert_eq!(server.http("GET /health", "", "").0, 200);
+    rustix::process::kill_process(server.children()[0], rustix::process::Signal::KILL).unwrap();
+    site.write("data/new.md", "# New\n\nText.");
     eventually(|| server.http("GET /health", "", "").0 == 503);
 }
 

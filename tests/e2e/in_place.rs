@@ -103,7 +103,7 @@ fn a_new_file_that_withholds_a_folder_counts_before_the_first_answer() {
 }
 
 #[test]
-#[ignore = "waits on a clock: cargo test -- --ignored"]
+#[ignore = "waits on a clock: cargo test --test e2e -- --ignored"]
 fn dates_that_pass_after_the_build_count_in_a_running_server_and_in_a_new_one() {
     let site = Site::sample();
     let soon = Timestamp::now() + SignedDuration::from_secs(6);

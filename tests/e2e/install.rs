@@ -11,7 +11,8 @@ fn init_overwrites_nothing_and_mixes_no_sample_into_real_articles() {
     std::fs::remove_file(site.path("policy.toml")).unwrap();
     assert_eq!(init().json(0)["samples"], false);
     assert_eq!(site.read("policy.toml"), include_str!("../../policy.toml"));
-    assert_eq!(site.path("data").read_dir().unwrap().count(), 1);
+    assert_eq!(site.path("data").read_dir().unwrap().count(), 2);
+    assert_eq!(site.check().0, json!(["ours"]));
 }
 
 #[test]

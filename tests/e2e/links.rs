@@ -132,7 +132,7 @@ fn a_link_shows_nothing_of_a_page_that_its_reader_cannot_see() {
 #[test]
 fn an_exports_links_join_its_own_address() {
     let site = Site::with(json!({ "articles": [{
-        "id": 1, "title": "Title", "html_url": "https://h.example/hc/articles/1",
+        "id": 1, "title": "Title", "html_url": "https://h.example/hc/articles/1", "user_segment_id": null,
         "body": "<p><a href='2'>a</a> <a href='/hc/b c'>b</a> <a href='#c'>c</a> <a href='#'>d</a></p>",
     }] }));
     assert_eq!(

@@ -85,7 +85,7 @@ fn a_wording_is_shown_only_if_it_was_asked_for_and_is_supported() {
 }
 
 #[test]
-#[ignore = "waits on a clock: cargo test -- --ignored"]
+#[ignore = "waits on a clock: cargo test --test e2e -- --ignored"]
 fn each_failure_has_one_clear_message_and_only_some_are_retried() {
     let site = Site::sample().without_citing();
     for (reply, cause, attempts) in [

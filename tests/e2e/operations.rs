@@ -25,7 +25,7 @@ fn flood(server: &Session, calls: usize) -> Vec<std::net::TcpStream> {
 }
 
 #[test]
-#[ignore = "sends a flood: cargo test -- --ignored"]
+#[ignore = "sends a flood: cargo test --test e2e -- --ignored"]
 fn a_client_does_not_wait_behind_the_flood_of_another() {
     let calls = 8 * std::thread::available_parallelism().unwrap().get();
     let clients = [client("flood", TOKEN, "calls_per_minute = 10000"), client("other", "o", "")];
@@ -42,7 +42,7 @@ fn a_client_does_not_wait_behind_the_flood_of_another() {
 }
 
 #[test]
-#[ignore = "sends a flood: cargo test -- --ignored"]
+#[ignore = "sends a flood: cargo test --test e2e -- --ignored"]
 fn a_client_cannot_fill_every_connection_with_calls() {
     let site = Site::sample().set("http.max_connections = 16");
     let server = site.serve_http();
@@ -92,9 +92,11 @@ fn metrics_are_off_unless_allowed_and_hold_no_text_of_a_client() {
             })
             .unwrap()
     };
-    fs::rename(site.path("data"), site.path("away")).unwrap();
+    // Without the process that parses, no change can be loaded.
+    let parser = stop(server.children()[0]);
+    site.write("data/new.md", "# New\n\nText.");
     eventually(|| age() > 3.0);
-    fs::rename(site.path("away"), site.path("data")).unwrap();
+    drop(parser);
     eventually(|| age() < 3.0);
 }
 

@@ -35,6 +35,8 @@ fn a_public_client_gets_the_same_bytes_with_and_without_the_private_articles() {
     ] {
         with_more.write(&format!("data/{name}"), content);
     }
+    // It is doubted, since it may translate the staff's page.
+    with_more.ctl(&["approve", "it/printer"]).text(0);
     with_more.ctl(&["index"]).text(0);
     let replies = |site: &Site| {
         let (session, mut requests) = (site.serve_http(), Vec::<(&str, Value)>::new());
@@ -124,29 +126,17 @@ fn the_index_holds_no_other_audience_and_is_as_private_as_its_files() {
 }
 
 #[test]
-fn removing_the_last_client_is_a_widening_and_its_state_is_warned_of() {
-    let keys = "data.audiences = ['public', 'staff']\nhttp.allow_anonymous = true";
-    let (named, open) = (
-        Site::sample().set(keys).set(&format!("clients = [{}]", client("desk", TOKEN, ""))),
-        Site::sample().set(keys),
+fn a_caller_without_a_token_reads_public_alone() {
+    let site =
+        Site::sample().set("data.audiences = ['public', 'staff']\nhttp.allow_anonymous = true");
+    site.write("data/rota.md", staff("", "Nights."));
+    let mut session = site.serve_http();
+    session.token.clear();
+    assert_eq!(
+        [&session.get("kb-001")["id"], &session.get("rota")["status"]],
+        ["kb-001", "not_found"]
     );
-    let diff = named
-        .ctl(&["policy", "diff", "policy.toml", open.path("policy.toml").to_str().unwrap()])
-        .text(1);
-    assert!(
-        diff.lines().any(|line| line.starts_with("looser") && line.contains("staff")),
-        "{diff}"
-    );
-    for (site, is_open) in [(named, false), (open, true)] {
-        assert_eq!(
-            site.ctl(&["policy", "explain"]).text(0).contains("read every audience"),
-            is_open
-        );
-        site.serve_http().http("GET /health", "", "");
-        let warnings = site.events("warning");
-        assert_eq!(warnings.len(), usize::from(is_open));
-        assert_eq!(json!(warnings).to_string().contains("read every audience"), is_open);
-    }
+    assert_eq!(site.serve().get("rota")["body"], "Nights.");
 }
 
 #[test]

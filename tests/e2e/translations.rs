@@ -123,7 +123,10 @@ fn intercom_translations_need_a_published_state() {
         "fr": text("published"), "de": text("draft"), "es": { "title": "T", "body": "B" },
     });
     let parent = |id: &str, state: &str| {
-        entry(id, json!({ "state": state, "default_locale": "en", "translated_content": content }))
+        entry(
+            id,
+            json!({ "state": state, "default_locale": "en", "help_center_audience": "everyone", "translated_content": content }),
+        )
     };
     let site = Site::with(json!({ "data": [parent("1", "published"), parent("2", "draft")] }));
     assert_eq!(families(&site), "1:en 1:fr");
@@ -133,7 +136,7 @@ fn intercom_translations_need_a_published_state() {
 fn freshdesk_and_servicenow_have_a_record_for_each_language() {
     let freshdesk = |language: &str, status: u8| {
         let hierarchy = json!([{ "data": { "language": language } }]);
-        json!({ "id": 1, "title": "T", "description": "B", "status": status, "hierarchy": hierarchy })
+        json!({ "id": 1, "title": "T", "description": "B", "status": status, "folder_visibility": 1, "hierarchy": hierarchy })
     };
     let site = Site::with(json!([freshdesk("en", 2), freshdesk("fr", 2), freshdesk("de", 1)]));
     assert_eq!(families(&site), "1:en 1:fr");
@@ -141,7 +144,7 @@ fn freshdesk_and_servicenow_have_a_record_for_each_language() {
     let record = |number: &str, language: &str, state: &str, parent: &str| {
         json!({
             "number": number, "sys_id": format!("s{number}"), "short_description": "T", "text": "B",
-            "language": language, "workflow_state": state, "parent": { "link": "l", "value": parent },
+            "language": language, "workflow_state": state, "roles": "", "parent": { "link": "l", "value": parent },
         })
     };
     let site = Site::with(json!({ "result": [

@@ -19,7 +19,7 @@ fn is_listed_within_a_while(site: &Site) -> bool {
 }
 
 #[test]
-#[ignore = "waits on a clock: cargo test -- --ignored"]
+#[ignore = "waits on a clock: cargo test --test e2e -- --ignored"]
 fn an_idle_server_leaves_the_folder_alone_and_hears_of_a_change_in_a_new_folder() {
     let site = Site::sample();
     let mut session = site.serve();
@@ -31,7 +31,7 @@ fn an_idle_server_leaves_the_folder_alone_and_hears_of_a_change_in_a_new_folder(
 }
 
 #[test]
-#[ignore = "waits on a clock: cargo test -- --ignored"]
+#[ignore = "waits on a clock: cargo test --test e2e -- --ignored"]
 fn it_polls_once_the_notifier_has_ended() {
     let site = Site::sample();
     let session = site.serve();
@@ -41,7 +41,7 @@ fn it_polls_once_the_notifier_has_ended() {
 }
 
 #[test]
-#[ignore = "waits on a clock: cargo test -- --ignored"]
+#[ignore = "waits on a clock: cargo test --test e2e -- --ignored"]
 fn it_polls_where_a_file_has_a_second_name() {
     let site = Site::sample();
     fs::hard_link(site.path("data/billing/faq.md"), site.path("faq.md")).unwrap();

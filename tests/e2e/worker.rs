@@ -35,7 +35,7 @@ fn each_helper_is_confined_outlasts_a_signal_to_the_service_and_ends_with_the_se
 }
 
 #[test]
-#[ignore = "waits on a clock: cargo test -- --ignored"]
+#[ignore = "waits on a clock: cargo test --test e2e -- --ignored"]
 fn withdrawals_go_on_while_parsing_is_stuck_which_then_shows_in_health() {
     let site = Site::sample().set("limits.calls_per_minute = 1000000");
     let soon = jiff::Timestamp::now() + jiff::SignedDuration::from_secs(8);

@@ -61,10 +61,8 @@ pub enum Doubt {
     KeptFromSearch,
     /// Its site's pages are private unless they say otherwise.
     PrivateSite,
-    /// It has text from a file whose markings cannot be read.
+    /// It has text from a file whose markings cannot be read, or that waits for approval.
     Partial,
-    /// It has no title, and seems to be a part of other pages.
-    Fragment,
 }
 
 impl Marking {

@@ -3,10 +3,10 @@
 use crate::articles::reader::Reader;
 use crate::documents::document::Document;
 use crate::documents::{docx, pdf};
-use crate::exports::json;
+use crate::exports::{json, mintlify};
 use crate::generators::includes;
 use crate::markings::search::Search;
-use crate::markings::{doubts, folder, mintlify, strays};
+use crate::markings::{doubts, folder, strays};
 use crate::pages::page;
 use crate::sheets::{sheet, workbook};
 
@@ -25,7 +25,7 @@ pub fn parse(
 }
 
 /// A file that a page includes is judged as any other. Its own partials are judged in their turn.
-pub fn partial(format: Format, file: &str, bytes: &[u8], settings: &Settings) -> ParsedFile {
+fn partial(format: Format, file: &str, bytes: &[u8], settings: &Settings) -> ParsedFile {
     parse_as(true, format, (file, bytes), settings, &Partials::new())
 }
 
@@ -53,6 +53,7 @@ fn parse_as(
         partials,
         markings: by_name(file),
         is_partial,
+        read_partial: partial,
         parsed: ParsedFile::default(),
     };
     let mut parsed = match read(format, bytes, &mut reader) {

@@ -6,7 +6,7 @@ use super::inheritance::Inheritance;
 use crate::catalog::path_language::{Layout, Place};
 use content::text::Language;
 use content::{Doubt, Marking, ParsedArticle, ParsedFile, language_tags as tags};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 
 /// What the versions of one article may have in common.
@@ -127,7 +127,10 @@ fn families<'a: 'b, 'b>(
 /// None where no language has more articles than every other.
 fn most_written(families: &[Vec<Version>]) -> Option<String> {
     let mut counts: FxHashMap<String, usize> = FxHashMap::default();
-    for language in families.iter().flatten().flat_map(|version| &version.language) {
+    // An article is in a family for each of its bonds.
+    let mut seen = FxHashSet::default();
+    let versions = families.iter().flatten().filter(|one| seen.insert((one.file, one.position)));
+    for language in versions.flat_map(|version| &version.language) {
         *counts.entry(tags::code(language)).or_default() += 1;
     }
     let mut counts = Vec::from_iter(counts);

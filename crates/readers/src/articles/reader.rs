@@ -1,6 +1,7 @@
 //! One file being read, whatever its format.
 
 use super::building::{self, Identity};
+use crate::generators::rendering::ReadPartial;
 use crate::raw_entry::RawEntry;
 use content::{
     Level, MAX_ARTICLES, Marking, ParsedArticle, ParsedFile, Partials, Problem, Settings,
@@ -15,6 +16,7 @@ pub struct Reader<'a> {
     pub markings: Vec<Marking>,
     /// It is read for its markings alone, because a page includes it.
     pub is_partial: bool,
+    pub read_partial: ReadPartial,
     pub parsed: ParsedFile,
 }
 

@@ -2,4 +2,5 @@
 
 pub mod export_envelope;
 pub mod json;
+pub mod mintlify;
 pub mod nested_translations;

@@ -1,7 +1,7 @@
 //! What a partial's own markings mean for the page that includes it.
 
 use super::rendering::Rendering;
-use crate::parse;
+
 use crate::raw_entry::RawEntry;
 use content::{Doubt, Format, Level, Marking};
 
@@ -22,7 +22,7 @@ pub fn allow(file: &str, bytes: &[u8], page: &mut Rendering) -> bool {
 
 fn judge(file: &str, bytes: &[u8], page: &mut Rendering) -> bool {
     let format = format_of(file);
-    let mut parsed = parse::partial(format, file, bytes, page.settings);
+    let mut parsed = (page.read_partial)(format, file, bytes, page.settings);
     page.mentions.append(&mut parsed.mentions);
     let own = RawEntry::new(page.front_matter.clone(), page.settings).take_markings();
     let now = jiff::Timestamp::now().as_second();

@@ -3,15 +3,19 @@
 use crate::markup::hole::HOLE;
 use crate::records::record::Record;
 use content::text::{one_line, text_of};
-use content::{Marking, Partials, Settings, Wanted};
+use content::{Format, Marking, ParsedFile, Partials, Settings, Wanted};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// One page names no more holes than this.
 const MAX_NOTES: usize = 50;
 
+/// Reads a file as if no page included it.
+pub type ReadPartial = fn(Format, &str, &[u8], &Settings) -> ParsedFile;
+
 pub struct Rendering<'a> {
     pub settings: &'a Settings<'a>,
     pub partials: &'a Partials,
+    pub read_partial: ReadPartial,
     pub front_matter: &'a Record,
     pub is_mdx: bool,
     pub markings: Vec<Marking>,
@@ -33,6 +37,7 @@ impl<'a> Rendering<'a> {
         Self {
             settings,
             partials,
+            read_partial: |_, file, _, _| ParsedFile::broken(file, 1, "it cannot be included here"),
             front_matter,
             is_mdx,
             markings: Vec::new(),

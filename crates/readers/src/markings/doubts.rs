@@ -70,10 +70,6 @@ pub fn of_field(name: &str, key: &str, value: &Value) -> Option<Marking> {
     Some(Marking::Doubt(Doubt::Status, format!("`{}` says \"{words}\"", one_line(name, 40))))
 }
 
-pub fn kept_from_search(name: &str) -> Marking {
-    Marking::Doubt(Doubt::KeptFromSearch, format!("`{}` keeps it from search", one_line(name, 40)))
-}
-
 pub fn of_confluence() -> Marking {
     let words = "a Confluence export does not say who may read it, since the pages above it can restrict it";
     Marking::Doubt(Doubt::UnknownReaders, words.to_owned())

@@ -3,7 +3,7 @@
 pub mod banners;
 pub mod doubts;
 pub mod folder;
-pub mod mintlify;
+
 pub mod properties;
 pub mod search;
 pub mod strays;

@@ -2,7 +2,7 @@
 
 use super::doubts;
 use super::table::{self, CONTAINERS, FOREIGN, MARKINGS, Rule};
-use super::values::Stated;
+use super::values::{Stated, kept_from_search};
 use crate::records::fields::{self, Export, Source};
 use content::text::one_line;
 use content::{Field, Marking, Settings, field};
@@ -68,7 +68,7 @@ impl Search<'_> {
         if (key == "search" && value == "false")
             || (key == "head" && value.to_string().contains("noindex"))
         {
-            return found.push(doubts::kept_from_search(name));
+            return found.push(kept_from_search(name));
         }
         if self.holds_tags(&key) {
             found.extend(doubts::of_tags(value));

@@ -1,11 +1,10 @@
 //! What the value of a marking's field says, under its rule.
 
-use super::doubts;
 use super::table::{APPROVED, EVERYONE, NO, Rule, UNAPPROVED, YES};
 use crate::records::dates;
 use crate::records::record::{items_of, names_in};
 use content::text::{self, one_line, words};
-use content::{DateOrder, Marking};
+use content::{DateOrder, Doubt, Marking};
 use serde_json::Value;
 
 const DAY_SECONDS: i64 = 86_400;
@@ -107,7 +106,7 @@ impl<'a> Stated<'a> {
             Rule::AudienceBut(_) | Rule::Numbered(_) => Marking::Audience(names()),
             Rule::Searchable if !self.is(NO) => return None,
             Rule::Robots if !self.forbids_robots() => return None,
-            Rule::NoIndex | Rule::Searchable | Rule::Robots => doubts::kept_from_search(self.name),
+            Rule::NoIndex | Rule::Searchable | Rule::Robots => kept_from_search(self.name),
         })
     }
 
@@ -143,4 +142,8 @@ fn usual_name(audience: String) -> String {
     } else {
         audience
     }
+}
+
+pub fn kept_from_search(name: &str) -> Marking {
+    Marking::Doubt(Doubt::KeptFromSearch, format!("`{}` keeps it from search", one_line(name, 40)))
 }

@@ -3,12 +3,13 @@
 use super::markdown;
 use crate::articles::building::Identity;
 use crate::articles::reader::Reader;
+use crate::exports::mintlify;
 use crate::generators::rendering::Rendering;
 use crate::generators::{includes, templates};
 use crate::html;
 use crate::markings::search::Search;
 use crate::markings::table::Rule;
-use crate::markings::{banners, doubts, folder, mintlify, properties, strays};
+use crate::markings::{banners, doubts, folder, properties, strays};
 use crate::markup::page_text::PageText;
 use crate::raw_entry::RawEntry;
 use crate::records::record::Record;
@@ -32,7 +33,10 @@ pub fn read(
     });
     let (settings, partials, front_matter) = (reader.settings, reader.partials, &record.clone());
     let (is_mdx, is_template) = (format == Format::Mdx, rest.len() < source.len());
-    let mut rendering = Rendering::new(settings, partials, front_matter, is_mdx);
+    let mut rendering = Rendering {
+        read_partial: reader.read_partial,
+        ..Rendering::new(settings, partials, front_matter, is_mdx)
+    };
     let page = match format {
         Format::Html if is_template => html::page(&templates::filled(
             includes::expand(rest, reader.file, &mut rendering),
@@ -68,7 +72,9 @@ pub fn read(
         || page.text.trim_start().starts_with("# ");
     reader.parsed.standing = match page.text.trim_start() {
         _ if format == Format::Text => Standing::Bare,
-        _ if has_title => Standing::Titled,
+        _ if has_title || (format == Format::Html && page.other_title.is_some()) => {
+            Standing::Titled
+        }
         text if text.starts_with("##") => Standing::Headed,
         _ => Standing::Bare,
     };

@@ -5,6 +5,7 @@ mod colours;
 mod drawings;
 mod fields;
 mod inline;
+mod legibility;
 mod math;
 mod numbering;
 mod package;

@@ -1,8 +1,8 @@
 //! What a run holds: text, breaks, symbols, field marks, form fields and references to notes.
 
 use super::blocks::{Block, Kind};
-use super::colours;
 use super::inline::{Emphasis, Span};
+use super::legibility;
 use super::reader::{Output, Reader, Scope};
 use super::styles::Style;
 use super::symbols;
@@ -16,7 +16,7 @@ impl<'a> Reader<'a> {
         let mut style =
             Style::stated(run).over(self.styles.get("character", id).within(scope.style));
         // A header's white stamp may lie on a picture.
-        if !self.is_margin && colours::is_unreadable(run, style, self.styles) {
+        if !self.is_margin && legibility::is_unreadable(run, style, self.styles) {
             style.hidden = Some(true);
         }
         let font = run.child("rPr").child("rFonts").attr("ascii").unwrap_or_default();

@@ -1,9 +1,8 @@
 //! What a Mintlify site's `docs.json`, or the older `mint.json`, says of its pages.
 
-use super::doubts;
-use super::table::YES;
-use super::values::Stated;
-use crate::exports::json;
+use super::json;
+use crate::markings::table::YES;
+use crate::markings::values::{Stated, kept_from_search};
 use crate::raw_entry::RawEntry;
 use crate::records::record::Record;
 use content::{FolderRule, Marking, Reach, Settings, paths};
@@ -28,8 +27,7 @@ pub fn of_site(file: &str, source: &str, settings: &Settings) -> Option<Vec<Fold
     if site["seo"]["indexing"] == "all" || site["seo"]["indexHiddenPages"] == true {
         pages.hidden.clear();
     }
-    let listed =
-        [(Marking::SaysPublic, pages.public), (doubts::kept_from_search("hidden"), pages.hidden)];
+    let listed = [(Marking::SaysPublic, pages.public), (kept_from_search("hidden"), pages.hidden)];
     let listed =
         listed.into_iter().filter(|(_, paths)| !paths.is_empty()).map(|(marking, mut paths)| {
             paths.sort();
