@@ -1,8 +1,8 @@
 //! What has strayed into a page's text, outside its code: a merge conflict, or markings that are
 //! not where a generator reads them.
 
-use super::doubts;
 use super::search::Search;
+use super::values::kept_from_search;
 use crate::markup::code;
 use content::text::pattern;
 use content::{Doubt, Format, Marking, field};
@@ -40,7 +40,7 @@ pub fn front_matter(text: &str, search: Search) -> Option<Marking> {
 /// Docusaurus lets a Markdown page add to its own `<head>`.
 pub fn robots(source: &str) -> Option<Marking> {
     static META: LazyLock<Regex> = LazyLock::new(|| pattern(r"<meta\s[^<>]*noindex[^<>]*>"));
-    is_in_prose(source, &META, |_| true).then(|| doubts::kept_from_search("robots"))
+    is_in_prose(source, &META, |_| true).then(|| kept_from_search("robots"))
 }
 
 fn is_in_prose(source: &str, wanted: &Regex, counts: impl Fn(&str) -> bool) -> bool {
