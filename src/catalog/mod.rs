@@ -11,5 +11,5 @@ pub use approval::{
     Admitted, Approved, Entry, Judge, Key, Lock, LockMode, Rules, Ruling, Wait, decide, fragments,
     key_of, storable,
 };
-pub use assembly::{Assembly, UrlPattern};
+pub use assembly::{Assembly, Generator, Sites, UrlPattern};
 pub use patterns::Patterns;

@@ -3,7 +3,7 @@
 use super::clients::{Client, Http};
 use super::oauth::{OAuth, Role};
 use super::values::{Encoding, Exclusions, Pattern, Score, Synonyms, Variable, Within, public};
-use crate::catalog::{Lock, LockMode, Rules, UrlPattern};
+use crate::catalog::{Generator, Lock, LockMode, Rules, UrlPattern};
 use crate::sandbox;
 use crate::wire::{Profile, Prompt, Resource, Tool};
 use content::text::Language;
@@ -103,6 +103,8 @@ pub struct Data {
     pub date_order: Option<DateOrder>,
     /// The link of an article that has none of its own, with {path}, {name}, {id} or {language}.
     pub url: Option<UrlPattern>,
+    /// Whose rules the links and anchors of source files follow, where no file in `dir` says.
+    pub generator: Option<Generator>,
 }
 
 impl Data {

@@ -22,7 +22,7 @@ fn words(random: &mut fastrand::Rng, count: usize) -> String {
 }
 
 /// In two segments whose articles alternate, with translations, and with articles of several parts.
-#[allow(clippy::disallowed_methods, reason = "no server runs this")]
+
 fn searcher(random: &mut fastrand::Rng) -> Searcher {
     let row = |at: usize| {
         let body = format!("{}\n\n## More\n\n{}", words(random, 6), words(random, 1 + at % 9));
@@ -39,7 +39,8 @@ fn searcher(random: &mut fastrand::Rng) -> Searcher {
     let rules =
         Rules { mode: catalog::LockMode::Off, ..policy.data.rules(catalog::Lock::EMPTY, 0) };
     let approved = parsed.articles.iter().filter_map(|draft| decide(draft, &[], &rules).ok());
-    let articles = Assembly { url: None, language: None }.run(approved.collect(), &mut Vec::new());
+    let articles = Assembly { url: None, language: None, sites: &Default::default() }
+        .run(approved.collect(), &mut Vec::new());
     let articles =
         Vec::from_iter(articles.into_iter().flat_map(|one| catalog::Approved::new(one, &rules)));
     let mut cache = SegmentCache { language: None, segments: Vec::new(), meanings: None };

@@ -2,7 +2,7 @@
 
 use super::load_summary::LoadSummary;
 use super::outage::Outage;
-use crate::catalog::{Admitted, Approved, Assembly, Judge, Key, Rules, Ruling};
+use crate::catalog::{Admitted, Approved, Assembly, Judge, Key, Rules, Ruling, Sites};
 use crate::policy::{OnInvalid, Policy};
 use anyhow::{Result, bail};
 use content::{Level, MAX_ARTICLES, ParsedFile, Problem};
@@ -43,7 +43,7 @@ impl Catalog {
     /// `files` come in the order of their names.
     pub(super) fn gather<'a>(
         files: impl Iterator<Item = (&'a str, &'a ParsedFile)>,
-        judge: &Judge<'a>,
+        (judge, sites): (&Judge<'a>, &Sites),
         mut problems: Vec<Problem>,
         policy: &Policy,
     ) -> Self {
@@ -103,7 +103,8 @@ impl Catalog {
             ));
             admitted.clear();
         }
-        let assembly = Assembly { url: policy.data.url.as_ref(), language: policy.search.language };
+        let assembly =
+            Assembly { url: policy.data.url.as_ref(), language: policy.search.language, sites };
         let mut unpinned = BTreeSet::new();
         let visible = |(at, audiences): (usize, Vec<String>)| {
             let seen =
@@ -147,7 +148,12 @@ impl Catalog {
         let (files, fragments) = ([("a.b", parsed)].into_iter(), BTreeSet::new());
         use crate::catalog::{Lock, LockMode};
         let rules = Rules { mode: LockMode::Off, ..policy.data.rules(Lock::EMPTY, 0) };
-        Self::gather(files.clone(), &Judge::new(files, &fragments, rules, None), Vec::new(), policy)
+        Self::gather(
+            files.clone(),
+            (&Judge::new(files, &fragments, rules, None), &Sites::default()),
+            Vec::new(),
+            policy,
+        )
     }
 
     pub fn by_audience(&self) -> &[AudienceArticles] {

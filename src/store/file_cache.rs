@@ -8,7 +8,7 @@ use super::lock_file;
 use super::outage::Outage;
 use super::parser::Parser;
 use super::walk;
-use crate::catalog::{Judge, Lock, LockMode, Rules, fragments, storable};
+use crate::catalog::{Judge, Lock, LockMode, Rules, Sites, fragments, storable};
 use crate::policy::Policy;
 use crate::sandbox::Confined;
 use content::{Level, MAX_PARTIAL_DEPTH, ParsedFile, Partials, Problem, Reach, paths, text};
@@ -158,7 +158,10 @@ impl FileCache {
         let known =
             self.listing.problems.iter().chain(&self.index_problem).chain(self.lock.as_ref().err());
         let problems = known.cloned().chain(missing).chain(emptied).collect();
-        Catalog::gather(self.parsed(), &self.judge(rules), problems, &self.policy)
+        let names =
+            self.listing.files.iter().chain(&self.listing.others).map(|file| file.name.as_str());
+        let sites = Sites::of(self.policy.data.generator, names);
+        Catalog::gather(self.parsed(), (&self.judge(rules), &sites), problems, &self.policy)
     }
 
     fn emptied(&self) -> impl Iterator<Item = &String> {

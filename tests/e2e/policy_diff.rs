@@ -10,7 +10,7 @@ const CHANGES: &[(&str, &str, &str)] = &[
     ("data.extra_fields", "['a']", "looser tighter"),
     ("data.audiences", "['public', 'staff', 'legal']", "looser tighter"),
     ("data.exclude", "['drafts/']", "tighter looser"),
-    ("data.lock", "'articles'", "tighter looser"), ("data.require_approval", "true", "tighter looser"),
+    ("data.generator", "'hugo'", "looser tighter"), ("data.lock", "'articles'", "tighter looser"), ("data.require_approval", "true", "tighter looser"),
     ("data.documents", "true", "looser tighter"),
     ("data.variables", "{ name = 'Acme' }", "looser looser"),
     ("data.columns", "{ title = 'Demande' }", "looser looser"),

@@ -33,8 +33,10 @@ impl std::fmt::Display for Digest {
 
 #[derive(Clone, Deserialize, Serialize)]
 pub struct Section {
-    /// Its anchor on the page, unique in the article and never empty.
+    /// Unique in the article, and never empty.
     pub id: String,
+    /// What leads to it on the published page, if that is known.
+    pub anchor: Option<String>,
     pub heading: String,
     pub level: u8,
     /// Where its heading stands in the body.
@@ -53,7 +55,13 @@ pub struct Link {
 pub struct Ties {
     /// It is no row of a sheet or of a list, so its file's path is its own.
     pub is_whole_file: bool,
+    /// `pull` fetched it, so its address and its text are the published ones, whatever its file is called.
+    pub is_pulled: bool,
     pub slug: Option<String>,
+    /// What its page's `<base>` says that relative links start from.
+    pub base: Option<String>,
+    /// The addresses that its page or its sitemap gives for it in each language, as they are written.
+    pub alternates: Vec<String>,
     /// Their spans are in the body as it was parsed.
     pub relative_links: Vec<Link>,
     pub translation_key: Option<String>,

@@ -2,6 +2,7 @@
 //! no file. It cannot name the policy, the log or an approved article.
 
 #![forbid(unsafe_code)]
+#![cfg_attr(test, allow(clippy::disallowed_methods, reason = "no server runs a test"))]
 
 mod articles;
 mod documents;

@@ -39,6 +39,8 @@ pub struct RawEntry<'a> {
     pub is_whole_file: bool,
     /// Where each page of a PDF starts in its body.
     pub page_starts: Vec<usize>,
+    pub base: Option<String>,
+    pub alternates: Vec<String>,
 }
 
 struct Named {
@@ -68,6 +70,8 @@ impl<'a> RawEntry<'a> {
             body_line: None,
             is_whole_file: false,
             page_starts: Vec::new(),
+            base: None,
+            alternates: Vec::new(),
         }
     }
 

@@ -16,7 +16,6 @@ fn audience(list: &str) -> Marking {
     Marking::Audience(names(list))
 }
 
-#[allow(clippy::disallowed_methods, reason = "no server runs this")]
 fn draft(markings: &[Marking]) -> ParsedArticle {
     let settings = Settings::new(content::text::UTF_8, &[], &Default::default(), None);
     let row = br#"{"id": "a", "title": "Title", "body": "Text."}"#;

@@ -1,9 +1,11 @@
 //! Settles what no file can tell alone: languages, duplicates, links and families.
 
+mod generators;
 mod site;
 mod translations;
 mod url_pattern;
 
+pub use generators::{Generator, Sites};
 pub use url_pattern::UrlPattern;
 
 use super::approval::Admitted;
@@ -16,6 +18,7 @@ pub struct Assembly<'a> {
     pub url: Option<&'a UrlPattern>,
     /// For articles that name none.
     pub language: Option<Language>,
+    pub sites: &'a Sites,
 }
 
 impl Assembly<'_> {

@@ -27,6 +27,7 @@ pub struct Loader {
     pub due: Option<i64>,
 }
 
+#[allow(clippy::large_enum_variant, reason = "a server has one")]
 enum Source {
     /// The views read the stored index in place, until anything changes.
     InPlace(Opened, Damage),

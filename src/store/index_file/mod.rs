@@ -60,6 +60,7 @@ impl Fingerprints {
             data.columns,
             data.date_order,
             data.url,
+            data.generator,
             data.audiences,
             data.exclude,
             data.variables,

@@ -156,11 +156,13 @@ fn ties(entry: &mut RawEntry, relative_links: Vec<Link>) -> Ties {
         slug,
         relative_links,
         translation_key,
-        holds_translations: false,
-        partials: Vec::new(),
+
         page_starts: std::mem::take(&mut entry.page_starts),
         record_names: entry.record_names(),
         original: entry.reference("parent"),
+        base: entry.base.take(),
+        alternates: std::mem::take(&mut entry.alternates),
+        ..Ties::default()
     }
 }
 

@@ -51,7 +51,8 @@ pub fn outlined(body: String) -> (String, Vec<Section>) {
         done = span.end;
         let heading = text::whole_words(&text, MAX_HEADING_BYTES).to_owned();
         let end = kept.trim_end().len().max(start);
-        sections.push(Section { id: unused(id, &mut uses), heading, level, span: start..end });
+        let id = unused(id, &mut uses);
+        sections.push(Section { anchor: Some(id.clone()), id, heading, level, span: start..end });
     }
     kept.push_str(&body[done..]);
     (kept, sections)
