@@ -4,9 +4,10 @@ use super::common::{Common, verdict};
 use super::{open, publishing, review};
 use crate::policy::Policy;
 use crate::report::counted;
-use crate::store::{self, Change, Choice, LOCK_FILE, Outcome, Readership};
+use crate::store::{self, Change, LOCK_FILE, Outcome, Readership};
 use crate::terminal::{self, note};
 use anyhow::Result;
+use std::path::Path;
 use std::process::ExitCode;
 
 #[derive(clap::Args)]
@@ -25,13 +26,18 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     let policy = Policy::load(&common.policy)?;
     if arguments.write {
-        let choice =
-            if arguments.all { Choice::All } else { Choice::Named(arguments.names.clone()) };
         let output = publishing::handed_file()?;
-        terminal::print_json(&store::approve(&mut open::files(policy)?, &choice, output)?)?;
+        terminal::print_json(&store::approve(
+            &mut open::files(policy)?,
+            &arguments.names,
+            output,
+        )?)?;
         return Ok(ExitCode::SUCCESS);
     }
-    let outcome = approve(&policy, &arguments.names)?;
+    let outcome = approve(
+        &policy,
+        &Vec::from_iter(arguments.names.iter().map(|name| inside(&policy.data_dir(), name))),
+    )?;
     common.print(&outcome, |outcome| {
         let approved = outcome.approved.iter().map(|finding| match finding.change {
             Change::Gone => format!("removed: {}", review::described(finding)),
@@ -42,6 +48,25 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
         Vec::from_iter(approved.chain(refused).chain([summary(outcome)])).join("\n")
     })?;
     Ok(verdict(outcome.refused.is_empty()))
+}
+
+/// A shell completes a path from the working folder, as in `data/a.md`.
+fn inside(data: &Path, name: &str) -> String {
+    let relative = || {
+        Some(
+            Path::new(name)
+                .canonicalize()
+                .ok()?
+                .strip_prefix(data.canonicalize().ok()?)
+                .ok()?
+                .to_str()?
+                .to_owned(),
+        )
+    };
+    let is_meant = !data.join(name).exists() || Path::new(name).is_absolute();
+    relative().filter(|_| is_meant).map_or(name.to_owned(), |path| {
+        if data.join(&path).is_dir() { format!("./{path}/") } else { path }
+    })
 }
 
 /// With no name, it approves all but the doubted.

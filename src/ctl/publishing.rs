@@ -23,6 +23,8 @@ pub fn ask_a_child<T: DeserializeOwned>(
     let mut child = Command::new(std::env::current_exe()?);
     child.arg("--policy").arg(policy).args(arguments).stdin(input).stderr(Stdio::inherit());
     let ended = child.output()?;
+    // With status 2, the child has said why.
+    ensure!(ended.status.code() != Some(2), "see above");
     ensure!(ended.status.success(), "reading the articles failed ({})", ended.status);
     Ok(serde_json::from_slice(&ended.stdout)?)
 }

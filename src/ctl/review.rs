@@ -60,7 +60,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
         return terminal::print_json(&texts(&files)).map(|()| ExitCode::SUCCESS);
     }
     let mut changes = store::review(&files, now);
-    changes.retain(|finding| lock != LockMode::Off || finding.waits);
+    changes
+        .retain(|finding| files.lock_fault().is_none() && (lock != LockMode::Off || finding.waits));
     let report = Report {
         lock,
         fault: files.lock_fault().map(ToString::to_string),
@@ -130,6 +131,7 @@ fn for_people(report: &Report) -> String {
     }
     let doubted = report.changes.iter().filter(|finding| finding.change == Change::Doubted).count();
     lines.push(match report.waiting {
+        0 if report.fault.is_some() => "Mend the lock, and run this again.".to_owned(),
         0 => "Nothing waits for approval.".to_owned(),
         count => {
             let remedy = match doubted {

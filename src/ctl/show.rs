@@ -6,6 +6,7 @@ use crate::policy::Policy;
 use crate::store::{self, Version, is_named};
 use crate::terminal::note;
 use anyhow::{Result, bail};
+use content::Problem;
 use content::text::{one_line, text_of};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -88,13 +89,9 @@ pub fn run(Arguments { id }: &Arguments, common: &Common) -> Result<ExitCode> {
     let shown = Vec::from_iter(found.into_iter().map(|one| Shown::of(one, &audiences)));
     let Some((first, others)) = shown.split_first() else {
         let catalog = files.catalog(now)?;
-        let mut causes = catalog
-            .problems()
-            .iter()
-            .filter(|one| is_named(id, &one.file, one.subject.as_deref().unwrap_or_default()));
-        let Some(cause) =
-            causes.find(|one| one.file == *id || !one.file.starts_with(&format!("{id}/")))
-        else {
+        let names =
+            |one: &&Problem| is_named(id, &one.file, one.subject.as_deref().unwrap_or_default());
+        let Some(cause) = catalog.problems().iter().find(names) else {
             bail!(
                 "no article or file is called \"{id}\"; `supportkb check --list` and `supportkb review` list them"
             );

@@ -3,7 +3,7 @@
 use super::catalog::Catalog;
 use super::file_cache::FileCache;
 use crate::catalog::{Approved, Entry, Key, Lock, LockMode, Rules, Ruling, Wait};
-use content::{Level, paths};
+use content::{Doubt, Level, ParsedFile, paths};
 use jiff::Timestamp;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,27 +12,73 @@ pub enum Choice {
     All,
     /// Ids, and files and folders relative to the data folder.
     Named(Vec<String>),
+    /// For a preview.
+    Everything,
 }
 
 impl Choice {
-    fn names(&self, file: &str, id: &str) -> bool {
-        matches!(self, Self::Named(names) if names.iter().any(|name| is_named(name, file, id)))
+    fn takes(&self, file: &str, id: &str) -> bool {
+        match self {
+            Self::Named(names) => names.iter().any(|name| is_named(name, file, id)),
+            _ => true,
+        }
     }
 
-    fn takes(&self, file: &str, id: &str) -> bool {
-        matches!(self, Self::All) || self.names(file, id)
+    fn lifts_the_doubts(&self, entry: &Entry, ruling: &Ruling) -> bool {
+        let Self::Named(names) = self else { return matches!(self, Self::Everything) };
+        let lifts = |name: &String| {
+            let folder = format!("/{}/", name.trim_start_matches("./").trim_end_matches('/'));
+            let is_further_up = depth_under(name, &entry.file).is_some_and(|depth| depth > 1);
+            // Whoever names a folder further up may not know what lies deep in it.
+            let is_about_it = |(kind, _, cause): (Doubt, &str, &str)| match kind {
+                Doubt::FolderName => {
+                    cause.split('"').nth(1).is_some_and(|own| folder.contains(&format!("/{own}/")))
+                }
+                kind => {
+                    matches!(kind, Doubt::UnknownReaders | Doubt::PrivateSite | Doubt::Original)
+                }
+            };
+            is_named(name, &entry.file, &entry.id)
+                && (!is_further_up
+                    || is_its_id(name, &entry.file, &entry.id)
+                    || ruling.doubts().all(is_about_it))
+        };
+        names.iter().any(lifts)
     }
 }
 
-/// Pages that share an id are served with their folder's name before it.
+/// A folder's name ends with a slash.
 pub fn is_named(name: &str, file: &str, id: &str) -> bool {
-    let path = name.trim_start_matches("./").trim_end_matches('/');
-    let is_inside =
-        file.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
-    is_inside
-        || matches!(name, "." | "./")
-        || name == id
-        || name.strip_prefix(paths::split(file).0) == Some(id)
+    let is_a_folder = name.ends_with('/');
+    is_its_id(name, file, id)
+        || depth_under(name, file).is_some_and(|depth| depth == 0 || is_a_folder)
+}
+
+/// Pages that share an id are served with their folder's name before it.
+fn is_its_id(name: &str, file: &str, id: &str) -> bool {
+    name == id || name.strip_prefix(paths::split(file).0) == Some(id)
+}
+
+/// 0 for the file itself, and 1 for its own folder.
+fn depth_under(name: &str, file: &str) -> Option<usize> {
+    let path = paths::joined("", name)?;
+    let rest =
+        if path.is_empty() { format!("/{file}") } else { file.strip_prefix(&path)?.to_owned() };
+    (rest.is_empty() || rest.starts_with('/')).then(|| rest.matches('/').count())
+}
+
+/// Ends each folder's name with a slash, unless it is also an article's id.
+pub fn with_folders_marked(names: &[String], files: &FileCache) -> Vec<String> {
+    let marked = |name: &String| {
+        let is_an_id = |(file, parsed): (&str, &ParsedFile)| {
+            parsed.articles.iter().any(|draft| is_its_id(name, file, draft.label()))
+        };
+        let is_a_folder = !name.ends_with('/')
+            && files.confined.data().join(name).is_dir()
+            && !files.parsed().any(is_an_id);
+        format!("{name}{}", if is_a_folder { "/" } else { "" })
+    };
+    names.iter().map(marked).collect()
 }
 
 /// The new lock, and what it serves, with the cause for each chosen article that it does not.
@@ -56,41 +102,39 @@ pub(super) fn amend(files: &FileCache, choice: &Choice, now: Timestamp) -> (Lock
     (lock, trial)
 }
 
-/// The entries of the chosen articles are renewed, less their digests, and those of the gone are dropped.
+/// The entries of the chosen articles are renewed, less their digests, and those of the gone and the doubted are dropped.
 fn with_chosen(files: &FileCache, choice: &Choice, rules: Rules) -> Lock {
     let judge = files.judge(rules);
     let is_doubted = |ruling: &Ruling| {
         ruling.verdict.as_ref().is_err_and(|veto| veto.wait == Some(Wait::Doubted))
     };
-    let (mut new, mut spared, mut faulty) = (Vec::new(), Vec::new(), FxHashSet::default());
+    let (mut new, mut faulty) = (Vec::new(), FxHashSet::default());
     for (file, parsed) in files.parsed() {
         faulty.extend(parsed.broken.then_some(file));
         for ruling in judge.rulings(file, parsed) {
             match ruling.approval(rules.audiences) {
                 Some(entry)
-                    if choice.names(file, &entry.id)
-                        || (choice.takes(file, &entry.id) && !is_doubted(&ruling)) =>
+                    if choice.takes(file, &entry.id)
+                        && (!is_doubted(&ruling) || choice.lifts_the_doubts(&entry, &ruling)) =>
                 {
                     new.push(entry)
                 }
-                Some(entry) => spared.push(entry),
+                Some(_) => {}
                 None => faulty.extend(
                     ruling.verdict.is_err_and(|veto| veto.level == Level::Fault).then_some(file),
                 ),
             }
         }
     }
-    let (new, spared) = (Lock::new(new), Lock::new(spared));
+    // Of namesakes in one file only a public one is served, and it sorts first.
+    new.sort();
+    new.dedup_by(|later, first| later.key() == first.key());
+    let new = Lock::new(new);
     let stays = |old: &&Entry| {
         let is_ours = old.readers.admits(rules.audiences);
         match new.entries_of(old.key()) {
             // A fault is likely to be mended, so it does not cost an approval.
-            [] => {
-                !is_ours
-                    || !choice.takes(&old.file, &old.id)
-                    || faulty.contains(&*old.file)
-                    || !spared.entries_of(old.key()).is_empty()
-            }
+            [] => !is_ours || !choice.takes(&old.file, &old.id) || faulty.contains(&*old.file),
             renewed => !is_ours && renewed.iter().all(|entry| entry.readers != old.readers),
         }
     };

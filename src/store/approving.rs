@@ -1,6 +1,6 @@
 //! Writes the lock for a person's choice, and says what came of it.
 
-use super::amending::{Choice, amend, is_named};
+use super::amending::{Choice, amend, is_named, with_folders_marked};
 use super::file_cache::FileCache;
 use super::lock_file;
 use super::readership::Readership;
@@ -22,13 +22,18 @@ pub struct Outcome {
     pub waiting: Vec<Finding>,
 }
 
-/// Writes the new lock, and returns who may read all the files that it names.
+/// With no name, it approves all but the doubted. It writes the new lock, and returns who may read all the files that it names.
 pub fn approve(
     files: &mut FileCache,
-    choice: &Choice,
+    names: &[String],
     output: impl Write,
 ) -> Result<(Readership, Outcome)> {
     let now = Timestamp::now();
+    let choice = &if names.is_empty() {
+        Choice::All
+    } else {
+        Choice::Named(with_folders_marked(names, files))
+    };
     files.lock.as_ref().map_err(|problem| anyhow!("{problem}"))?;
     let before = review(files, now);
     let (lock, catalog) = amend(files, choice, now);

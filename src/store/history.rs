@@ -35,8 +35,11 @@ impl History {
             listing.file(name).is_some_and(|file| file.stamp.bytes < **largest)
         };
         let shrunk = self.rulers.iter().filter(has_shrunk).map(|(name, _)| name);
+        // Fewer bytes than front matter opens with may be the start of some.
+        let is_a_stub = |name: &str| listing.file(name).is_some_and(|file| file.stamp.bytes < 4);
         shrunk.filter(move |name| {
-            parsed(name).is_some_and(|now| now.broken && now.folder_rules.is_empty())
+            parsed(name)
+                .is_some_and(|now| (now.broken || is_a_stub(name)) && now.folder_rules.is_empty())
         })
     }
 }

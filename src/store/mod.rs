@@ -21,7 +21,7 @@ mod verifying;
 mod walk;
 mod watcher;
 
-pub use amending::{Choice, is_named};
+pub use amending::is_named;
 pub use approving::{Outcome, approve};
 pub use catalog::{AudienceArticles, Catalog};
 pub use changes::Changes;

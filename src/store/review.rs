@@ -80,14 +80,16 @@ pub fn review(files: &FileCache, now: Timestamp) -> Vec<Finding> {
 /// `entry` is what would approve the article now.
 fn difference(ruling: &Ruling, entry: &Entry, is_edited: bool, rules: &Rules) -> Option<Finding> {
     let approved = rules.lock.entries_of(entry.key());
-    let was = approved.first().filter(|_| approved.iter().all(|old| old.readers != entry.readers));
+    let was = approved
+        .iter()
+        .find(|old| old.readers.admits(rules.audiences) && old.readers != entry.readers);
     let was = was.map(|old| format!("it was approved for {}", old.readers));
-    let doubts = || Vec::from_iter(ruling.doubts().map(|(_, cause)| cause)).join(", and ");
+
     let is_locked = rules.mode != LockMode::Off;
     let (change, waits, cause) = match ruling.verdict.as_ref().err().and_then(|veto| veto.wait) {
-        Some(Wait::Doubted) => (Change::Doubted, true, Some(doubts())),
+        Some(Wait::Doubted) => (Change::Doubted, true, Some(ruling.doubts_in_words())),
         _ if approved.is_empty() => (Change::New, is_locked, None),
-        _ if rules.lock.covering(entry.key(), &entry.readers).next().is_none() => {
+        _ if rules.lock.covering(entry.key(), &entry.readers, rules.audiences).next().is_none() => {
             (Change::MoreReaders, is_locked, was)
         }
         _ if is_edited || was.is_some() => {
@@ -108,7 +110,7 @@ pub struct Version {
 pub fn versions(files: &FileCache, now: Timestamp) -> Vec<Version> {
     let served = files.catalog_under(files.rules(now));
     let keys = FxHashSet::from_iter(served.articles().iter().map(Approved::key));
-    let (_, possible) = amend(files, &Choice::Named(vec![".".to_owned()]), now);
+    let (_, possible) = amend(files, &Choice::Everything, now);
     let waiting = possible.articles().iter().filter(|article| !keys.contains(&article.key()));
     let version =
         |is_served| move |article: &Approved| Version { article: article.clone(), is_served };

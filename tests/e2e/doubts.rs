@@ -35,6 +35,16 @@ fn assert_serves(files: &[(&str, &str)], expected: &str) {
 
 #[test]
 fn a_translation_goes_no_further_than_its_original() {
+    assert_serves(
+        &[
+            ("en/a.md", &with("draft: true", ENGLISH)),
+            ("en/b.md", ENGLISH),
+            ("fr/a.md", FRENCH),
+            ("fr/b.md", FRENCH),
+            ("fr/c.md", FRENCH),
+        ],
+        "en/b fr/b fr/c",
+    );
     for fields in ["audience: staff", "draft: true", "expires: 2001-01-01", "title: a: b"] {
         assert_serves(&[("en/a.md", &with(fields, ENGLISH)), ("fr/a.md", FRENCH)], "");
         assert_serves(&[("a.md", &with(fields, ENGLISH)), ("a.fr.md", FRENCH)], "");

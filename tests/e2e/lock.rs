@@ -336,3 +336,33 @@ fn no_change_to_a_locked_folder_serves_what_the_lock_does_not_allow() {
         assert!(served > 10 && withheld > 10, "{mode}: {served} served and {withheld} withheld");
     }
 }
+
+#[test]
+fn a_name_lifts_only_the_doubts_that_its_giver_could_see() {
+    let page = "# Page\n\nText.";
+    let site = locked(
+        "articles",
+        &[
+            ("docs.md", page),
+            ("docs/a.md", "# A (draft)\n\nText."),
+            ("docs/internal/deep/b.md", page),
+        ],
+    );
+    site.ctl(&["approve", "docs"]).text(0);
+    assert_eq!(site.check().0, json!(["docs"]));
+    assert_has(&site.ctl(&["approve", "docs/"]).text(1), &["refused: docs/internal/deep/b.md"]);
+    site.ctl(&["approve", "data/docs/internal"]).text(0);
+    assert_eq!(site.check().0, json!(["docs", "docs/a", "docs/internal/deep/b"]));
+    site.write("data/docs/a.md", "# A (internal)\n\nText.");
+    assert_eq!(review(&site, 1), ["doubted docs/a!"]);
+}
+
+#[test]
+fn after_a_merge_the_narrower_approval_counts() {
+    let open = ("pay.md", "# Pay\n\nMonthly.");
+    let (ours, theirs) = (locked("articles", &[HOURS, PAY]), locked("articles", &[open]));
+    ours.write(LOCK, ours.read(LOCK) + theirs.read(LOCK).lines().last().unwrap());
+    assert_eq!(review(&ours, 0), ["changed pay"]);
+    ours.write("data/pay.md", open.1);
+    assert_eq!(review(&ours, 1), ["more_readers pay!"]);
+}

@@ -27,6 +27,7 @@ mod links;
 mod llm;
 mod lock;
 mod log;
+mod manual;
 mod markings;
 mod measure;
 mod operations;

@@ -23,7 +23,10 @@ impl Approved {
     /// Whether the lock holds the digest of this very text.
     pub fn is_pinned(&self, rules: &Rules) -> bool {
         let (readers, digest) = (self.readers(rules.audiences), self.digest.to_string());
-        rules.lock.covering(self.key(), &readers).any(|entry| entry.digests.contains(&digest))
+        rules
+            .lock
+            .covering(self.key(), &readers, rules.audiences)
+            .any(|entry| entry.digests.contains(&digest))
     }
 
     pub fn key(&self) -> Key<'_> {

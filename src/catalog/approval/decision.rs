@@ -2,7 +2,7 @@
 //! strictest wins.
 
 use super::audiences::{PUBLIC, Readers, admits, as_known_to, is_public, reads};
-use super::lock::{Key, Lock, LockMode, Wait, key_of};
+use super::lock::{Key, Lock, LockMode, Wait, key_of, name_of_doubt};
 use content::text::one_line;
 use content::{Article, Level, Marking, ParsedArticle};
 use jiff::Timestamp;
@@ -148,10 +148,10 @@ fn ask_the_lock<'a>(
     markings: impl Iterator<Item = Inherited<'a>>,
     rules: &Rules,
 ) -> Result<(), Veto> {
-    let approvals = || rules.lock.covering(key, readers);
+    let approvals = || rules.lock.covering(key, readers, rules.audiences);
     for (marking, file) in markings {
         if let Marking::Doubt(kind, words) = marking
-            && !approvals().any(|entry| entry.despite.contains(kind))
+            && !approvals().any(|entry| entry.despite.contains(&name_of_doubt(*kind, file, words)))
         {
             return Err(Veto::waiting(Wait::Doubted, &by(file, words)));
         }
@@ -159,7 +159,7 @@ fn ask_the_lock<'a>(
     if rules.mode == LockMode::Off || approvals().next().is_some() {
         return Ok(());
     }
-    Err(match rules.lock.entries_of(key).first() {
+    Err(match rules.lock.entries_of(key).iter().find(|entry| !entry.readers.covers(readers)) {
         Some(entry) => Veto::waiting(
             Wait::MoreReaders,
             &format!("it was approved only for {}", one_line(&entry.readers.to_string(), 80)),

@@ -3,7 +3,7 @@
 use super::audiences::Readers;
 use super::decision::{Admitted, Inherited, Rules, UNSAID, Veto, by, decide};
 use super::inheritance::Inheritance;
-use super::lock::{Entry, key_of};
+use super::lock::{Entry, key_of, name_of_doubt};
 use super::originals::exposed_translations;
 use content::text::Language;
 use content::{Doubt, Marking, ParsedArticle, ParsedFile, Problem};
@@ -12,10 +12,13 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 static ORIGINAL: LazyLock<Marking> = LazyLock::new(|| {
-    Marking::Doubt(Doubt::Original, "its original is withheld, or has fewer readers".to_owned())
+    Marking::Doubt(
+        Doubt::Original,
+        "its original is withheld or doubted, or has fewer readers".to_owned(),
+    )
 });
 static PARTIAL: LazyLock<Marking> = LazyLock::new(|| {
-    Marking::Doubt(Doubt::Partial, "it includes an article that is not approved".to_owned())
+    Marking::Doubt(Doubt::Partial, "it includes an article that is not served".to_owned())
 });
 
 pub struct Judge<'a> {
@@ -54,7 +57,8 @@ impl<'a> Judge<'a> {
             files.clone().flat_map(|(_, parsed)| &parsed.articles).flat_map(partials),
         );
         let is_unapproved = |ruling: Ruling| {
-            ruling.verdict.is_err_and(|veto| veto.wait.is_some() || veto.reason == UNSAID)
+            ruling.markings().any(|(marking, _)| *marking == Marking::left_out())
+                || ruling.verdict.is_err_and(|veto| veto.wait.is_some() || veto.reason == UNSAID)
         };
         judge.unapproved_partials = files
             .filter(|(file, parsed)| {
@@ -107,12 +111,16 @@ impl Ruling<'_> {
             .chain(self.inherited.iter().copied())
     }
 
-    /// Each doubt with its cause, whether or not it has been lifted.
-    pub fn doubts(&self) -> impl Iterator<Item = (Doubt, String)> {
+    /// Each doubt with the other file that raised it and its cause, whether or not it has been lifted.
+    pub fn doubts(&self) -> impl Iterator<Item = (Doubt, &str, &str)> {
         self.markings().filter_map(|(marking, file)| match marking {
-            Marking::Doubt(kind, words) => Some((*kind, by(file, words))),
+            Marking::Doubt(kind, words) => Some((*kind, file, words.as_str())),
             _ => None,
         })
+    }
+
+    pub fn doubts_in_words(&self) -> String {
+        Vec::from_iter(self.doubts().map(|(_, file, words)| by(file, words))).join(", and ")
     }
 
     /// What would approve it as it is now, less its digests. None where nothing would.
@@ -124,7 +132,10 @@ impl Ruling<'_> {
             id: id.to_owned(),
             language: language.map(str::to_owned),
             readers: Readers::marked(self.markings().map(|(marking, _)| marking), known),
-            despite: self.doubts().map(|(kind, _)| kind).collect(),
+            despite: self
+                .doubts()
+                .map(|(kind, file, words)| name_of_doubt(kind, file, words))
+                .collect(),
             digests: Vec::new(),
         })
     }

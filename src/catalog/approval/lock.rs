@@ -1,6 +1,7 @@
 //! What a person has approved.
 
 use super::audiences::Readers;
+use crate::wire::name_of;
 use content::{Article, Doubt};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -28,6 +29,16 @@ pub fn key_of(parsed: &Article) -> Key<'_> {
     (&parsed.source, parsed.id.as_str(), language)
 }
 
+/// Its kind, the other file that raised it, and the words that its cause quotes. So an approval
+/// outlasts a new wording of the cause, and lifts no other doubt.
+pub fn name_of_doubt(kind: Doubt, file: &str, cause: &str) -> String {
+    let subjects = [file]
+        .into_iter()
+        .chain(cause.split('"').skip(1).step_by(2))
+        .filter(|subject| !subject.is_empty());
+    subjects.fold(name_of(kind), |name, subject| format!("{name}: {subject}"))
+}
+
 /// One approval.
 #[derive(Clone, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -38,9 +49,9 @@ pub struct Entry {
     pub language: Option<String>,
     #[serde(default, skip_serializing_if = "Readers::is_public")]
     pub readers: Readers,
-    /// The doubts that the person has lifted.
+    /// The doubts that the person has lifted, as [`name_of_doubt`] gives them.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
-    pub despite: BTreeSet<Doubt>,
+    pub despite: BTreeSet<String>,
     /// There are several where its links differ between audiences.
     pub digests: Vec<String>,
 }
@@ -60,7 +71,7 @@ pub enum Wait {
     Changed,
 }
 
-/// Sorted. After a merge, an article may have several entries, of which any one approves it.
+/// Sorted. After a merge, or for several policies, an article may have several entries.
 #[derive(Clone, Default, PartialEq)]
 pub struct Lock(Vec<Entry>);
 
@@ -86,8 +97,18 @@ impl Lock {
         self.0.binary_search_by(|entry| entry.file.as_str().cmp(file)).is_ok()
     }
 
-    /// The entries that approve an article for no fewer than `readers`.
-    pub fn covering(&self, key: Key, readers: &Readers) -> impl Iterator<Item = &Entry> {
-        self.entries_of(key).iter().filter(|entry| entry.readers.covers(readers))
+    /// The entries that approve an article for no fewer than `readers`. Where two branches approved
+    /// it for different ones among the `known` audiences, the narrower has the last word.
+    pub fn covering(
+        &self,
+        key: Key,
+        readers: &Readers,
+        known: &[String],
+    ) -> impl Iterator<Item = &Entry> {
+        let entries = self.entries_of(key);
+        let is_narrowed = entries
+            .iter()
+            .any(|entry| entry.readers.admits(known) && !entry.readers.covers(readers));
+        entries.iter().filter(move |entry| !is_narrowed && entry.readers.covers(readers))
     }
 }

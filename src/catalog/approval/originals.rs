@@ -39,25 +39,22 @@ pub fn exposed_translations<'a>(
     };
     let layout = Layout::of(pages.clone().map(|(file, parsed)| (file, first(parsed))));
     let families = families(pages, &layout);
-    let main = usual.and_then(tags::code_of).or_else(|| most_written(&families));
+    let common =
+        usual.and_then(tags::code_of).map_or_else(|| most_written(&families), |code| vec![code]);
     let mut exposed = FxHashMap::default();
     for versions in &families {
-        let is_in = |version: &Version, code: &str| {
-            version.language.as_ref().is_some_and(|own| tags::code(own) == code)
-        };
-        let sure = versions.iter().find(|version| version.language.is_none());
-        let original = sure
-            .or_else(|| versions.iter().find(|one| is_in(one, main.as_deref().unwrap_or("en"))));
-        let is_a_guess = sure.is_none() && main.is_none();
+        let has_a_sure_original = versions.iter().any(|version| version.language.is_none());
         let standings = Vec::from_iter(versions.iter().map(|one| one.standing(inheritance, rules)));
-        // A draft is usual among translations, but fewer readers are not.
         let limits = versions.iter().zip(&standings).filter_map(|(version, (is_held, readers))| {
-            let is_original = original.is_some_and(|original| std::ptr::eq(original, version));
-            (is_original || (is_a_guess && !readers.is_public())).then_some((
-                version,
-                is_original && *is_held,
-                readers,
-            ))
+            let Some(code) = version.language.as_deref().map(tags::code) else {
+                return Some((version, *is_held, readers));
+            };
+            // A draft is usual among translations, but fewer readers are not.
+            let may_be_original = code == "en" || common.first() == Some(&code);
+            let is_held = may_be_original && *is_held;
+            let limits =
+                !has_a_sure_original && common.contains(&code) && (is_held || !readers.is_public());
+            limits.then_some((version, is_held, readers))
         });
         for (limit, is_held, readers) in limits.take(MAX_LIMITS) {
             for (version, (_, own)) in versions.iter().zip(&standings) {
@@ -124,8 +121,8 @@ fn families<'a: 'b, 'b>(
     families.into_values().collect()
 }
 
-/// None where no language has more articles than every other.
-fn most_written(families: &[Vec<Version>]) -> Option<String> {
+/// The language with the most articles, which is English in a tie, then those with over half as many.
+fn most_written(families: &[Vec<Version>]) -> Vec<String> {
     let mut counts: FxHashMap<String, usize> = FxHashMap::default();
     // An article is in a family for each of its bonds.
     let mut seen = FxHashSet::default();
@@ -134,9 +131,9 @@ fn most_written(families: &[Vec<Version>]) -> Option<String> {
         *counts.entry(tags::code(language)).or_default() += 1;
     }
     let mut counts = Vec::from_iter(counts);
-    counts.sort_by_key(|(_, count)| Reverse(*count));
-    let (code, most) = counts.first()?;
-    counts.get(1).is_none_or(|(_, next)| next < most).then(|| code.clone())
+    counts.sort_by_key(|(code, count)| (Reverse(*count), code != "en", code.clone()));
+    let most = counts.first().map_or(0, |(_, count)| *count);
+    counts.into_iter().filter(|(_, count)| 2 * count > most).map(|(code, _)| code).collect()
 }
 
 impl Version<'_> {

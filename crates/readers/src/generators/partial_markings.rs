@@ -52,7 +52,7 @@ fn judge(file: &str, bytes: &[u8], page: &mut Rendering) -> bool {
     }
     let doubts = doubts
         .into_iter()
-        .map(|(kind, words)| Marking::Doubt(kind, format!("in its partial {file}, {words}")));
+        .map(|(kind, words)| Marking::Doubt(kind, format!("in its partial \"{file}\", {words}")));
     let carried =
         doubts.chain(until.map(Marking::Until)).chain(is_hidden.then_some(Marking::Hidden));
     carried.for_each(|marking| page.note(marking));
