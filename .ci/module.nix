@@ -18,7 +18,7 @@ let
         config = {
           environment.etc = lib.genAttrs [ "hosts" "kb" "supportkb/data" "supportkb/policy.toml" ] link;
           services.supportkb =
-            { inherit policyFile; enable = true; http = "127.0.0.1:8700"; keyFile = "/etc/key"; refreshKeys = true; };
+            { inherit policyFile; enable = true; http = "127.0.0.1:8700"; keyFile = "/etc/key"; refreshKeys = true; pullInto = "/var/lib/kb"; };
         };
       }
     ];

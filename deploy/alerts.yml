@@ -24,6 +24,10 @@ groups:
         expr: supportkb_keys_age_seconds > 3600
         annotations:
           summary: The sign-in keys are an hour old. Read the journal of supportkb-keys.service.
+      - alert: SupportkbSourceStale
+        expr: supportkb_source_age_seconds > 86400
+        annotations:
+          summary: A source has not been pulled whole for a day. Read the journal of supportkb-pull.service.
       - alert: SupportkbSlow
         expr: histogram_quantile(0.99, rate(supportkb_request_duration_seconds_bucket[5m])) > 1
         for: 10m

@@ -10,6 +10,11 @@ let
   withHttp = lib.mkIf (cfg.http != null);
 
   withKeys = lib.mkIf cfg.refreshKeys;
+  pulls = cfg.pullInto != null;
+  systemUser = name: {
+    users.${name} = { isSystemUser = true; group = name; };
+    groups.${name} = { };
+  };
 
   # A policy in the store changes the command. One that /etc links to changes only its source, and
   # so does a data folder that is linked beside it.
@@ -35,6 +40,10 @@ let
   service = file: command: unit file ({ ExecStart = command; }
     // lib.optionalAttrs (cfg.keyFile != null) { LoadCredential = "key:${cfg.keyFile}"; }
     // lib.optionalAttrs (cfg.dataGroup != null) { SupplementaryGroups = cfg.dataGroup; });
+  timer = file: {
+    wantedBy = [ "timers.target" ];
+    timerConfig = section "Timer" file;
+  };
   socket = file: settings: {
     wantedBy = [ "sockets.target" ];
     socketConfig = section "Socket" file // settings;
@@ -60,6 +69,12 @@ in
       description = "A group that may read the data folder, where not everyone may.";
     };
     refreshKeys = lib.mkEnableOption "the timer that fetches sign-in keys into /var/lib/supportkb-keys";
+    pullInto = lib.mkOption {
+      type = lib.types.nullOr lib.types.str;
+      default = null;
+      example = "/var/lib/supportkb/data";
+      description = "The policy's data folder. With it, a timer pulls the sources as the user supportkb-pull, who must own it.";
+    };
     keyFile = lib.mkOption {
       type = lib.types.nullOr lib.types.str;
       default = null;
@@ -93,15 +108,17 @@ in
         });
         supportkb-keys = withKeys
           (unit ./supportkb-keys.service { ExecStart = "${program "supportkb"} jwks refresh"; });
+        supportkb-pull = lib.mkIf pulls (unit ./supportkb-pull.service {
+          ExecStart = "${program "supportkb"} pull";
+          ReadWritePaths = cfg.pullInto;
+          SupplementaryGroups = lib.optional (cfg.dataGroup != null) cfg.dataGroup;
+        });
       };
-      timers.supportkb-keys = withKeys {
-        wantedBy = [ "timers.target" ];
-        timerConfig = section "Timer" ./supportkb-keys.timer;
+      timers = {
+        supportkb-keys = withKeys (timer ./supportkb-keys.timer);
+        supportkb-pull = lib.mkIf pulls (timer ./supportkb-pull.timer);
       };
     };
-    users = withKeys {
-      users.supportkb-keys = { isSystemUser = true; group = "supportkb-keys"; };
-      groups.supportkb-keys = { };
-    };
+    users = lib.mkMerge [ (withKeys (systemUser "supportkb-keys")) (lib.mkIf pulls (systemUser "supportkb-pull")) ];
   };
 }

@@ -18,6 +18,7 @@ mod measure;
 mod neural;
 mod oauth;
 mod policy;
+mod pull;
 mod report;
 #[allow(unsafe_code)]
 mod sandbox;

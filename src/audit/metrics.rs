@@ -5,8 +5,8 @@ use crate::wire::{Reason, name_of};
 use anyhow::Result;
 use prometheus::core::Collector;
 use prometheus::{
-    Gauge, Histogram, HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, Registry,
-    TextEncoder, histogram_opts, opts,
+    Gauge, GaugeVec, Histogram, HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec,
+    Registry, TextEncoder, histogram_opts, opts,
 };
 use std::time::Duration;
 
@@ -22,6 +22,7 @@ pub struct Metrics {
     healthy: IntGauge,
     reload_age: Gauge,
     keys_age: Gauge,
+    source_ages: GaugeVec,
 }
 
 /// What no event tells.
@@ -31,6 +32,8 @@ pub struct State {
     pub reload_age: Duration,
     /// Zero without sign-in.
     pub keys_age: Duration,
+    /// In seconds, by the name that the policy gives. Infinite for a source that was never pulled.
+    pub source_ages: Vec<(String, f64)>,
 }
 
 impl Metrics {
@@ -67,6 +70,13 @@ impl Metrics {
             keys_age: add(
                 &all,
                 Gauge::new("keys_age_seconds", "Since the sign-in keys were last written."),
+            )?,
+            source_ages: add(
+                &all,
+                GaugeVec::new(
+                    opts!("source_age_seconds", "Since the last good pull."),
+                    &["source"],
+                ),
             )?,
             registry: all,
         })
@@ -108,6 +118,9 @@ impl Metrics {
         self.set_articles("served", state.served);
         self.reload_age.set(state.reload_age.as_secs_f64());
         self.keys_age.set(state.keys_age.as_secs_f64());
+        for (name, age) in &state.source_ages {
+            self.source_ages.with_label_values(&[name]).set(*age);
+        }
         Ok(TextEncoder::new().encode_to_string(&self.registry.gather())?)
     }
 }

@@ -8,8 +8,8 @@ mod path_language;
 mod patterns;
 
 pub use approval::{
-    Admitted, Approved, Entry, Judge, Key, Lock, LockMode, Rules, Ruling, Wait, decide, fragments,
-    key_of, storable,
+    Admitted, Approved, Entry, Judge, Key, Lock, LockMode, Publication, Publications, Rules,
+    Ruling, Shown, Wait, decide, fragments, key_of, storable,
 };
 pub use assembly::{Assembly, Generator, Sites, UrlPattern};
 pub use patterns::Patterns;

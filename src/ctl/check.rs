@@ -1,10 +1,10 @@
 //! `supportkb check`: the policy and the catalogue as the server sees them, every problem at once.
 
 use super::common::{Common, verdict};
-use super::open;
+use super::{check_links, open};
 use crate::catalog::{Approved, lint};
 use crate::oauth::KeySet;
-use crate::policy::Policy;
+use crate::policy::{Policy, Source};
 use crate::report::counted;
 use crate::sandbox::Use;
 use crate::store::{self, FileCache};
@@ -15,10 +15,11 @@ use content::{Level, Problem};
 use jiff::Timestamp;
 use serde::Serialize;
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Arguments {
     /// Exit with 1 on a warning too.
     #[arg(long)]
@@ -26,6 +27,12 @@ pub struct Arguments {
     /// List the articles that are served. --json always does.
     #[arg(long)]
     list: bool,
+    /// Instead, compare every link and anchor with the live site, or with the built one in this folder.
+    #[arg(long, value_name = "FOLDER", conflicts_with_all = ["strict", "list"])]
+    links: Option<Option<PathBuf>>,
+    /// Be the child of --links.
+    #[arg(long, hide = true)]
+    print_links: bool,
 }
 
 #[derive(Serialize)]
@@ -44,7 +51,18 @@ struct Report {
     /// What would give them one.
     link_remedy: Option<&'static str>,
     articles: Vec<Served>,
+    sources: Vec<Age>,
 }
+
+#[derive(Serialize)]
+struct Age {
+    name: String,
+    /// None where it never was.
+    pulled: Option<String>,
+    age_seconds: Option<i64>,
+}
+
+const STALE_DAYS: i64 = 7;
 
 /// A problem, with the id or the title of what it withholds.
 #[derive(Serialize)]
@@ -67,7 +85,13 @@ struct Served {
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
-    let policy = Arc::new(Policy::load(&common.policy)?);
+    let policy = Policy::load(&common.policy)?;
+    if arguments.print_links {
+        return check_links::print_links(policy).map(|()| ExitCode::SUCCESS);
+    } else if let Some(built) = &arguments.links {
+        return check_links::run(&policy, built.as_deref(), common);
+    }
+    let policy = Arc::new(policy);
 
     let model = store::model_files(&policy, false)?;
     let keys = policy.jwks_file().map(|path| (Use::Reading.open(&path), path));
@@ -87,6 +111,21 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
         );
         problems.push(Problem::new(Level::Fault, &path.to_string_lossy(), 1, message));
     }
+    let age = |source: &Source| {
+        let pulled = store::last_pull(confined.data(), source);
+        Age {
+            name: source.name.as_str().to_owned(),
+            pulled: pulled.map(|time| time.to_string()),
+            age_seconds: pulled.map(|time| now.as_second() - time.as_second()),
+        }
+    };
+    let sources = Vec::from_iter(policy.sources.iter().map(age));
+    let stale = sources
+        .iter()
+        .filter(|source| source.age_seconds.is_none_or(|age| age > STALE_DAYS * 86_400));
+    let remedy =
+        format!("this source was not pulled in the last {STALE_DAYS} days; run `supportkb pull`");
+    problems.extend(stale.map(|source| Problem::new(Level::Warning, &source.name, 1, &remedy)));
     problems.sort();
     problems.dedup();
     let told = |one: &Problem| Told {
@@ -119,6 +158,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
         articles_without_link,
         link_remedy,
         articles: catalog.articles().iter().map(served).collect(),
+        sources,
     };
     common.print(&report, |report| for_people(report, arguments.list))?;
     let failing = if arguments.strict { Level::Warning } else { Level::Risk };
@@ -182,6 +222,10 @@ fn for_people(report: &Report, list: bool) -> String {
     lines.extend(report.link_remedy.map(|remedy| match report.articles_without_link {
         1 => format!("1 article has no link; {remedy}."),
         count => format!("{count} articles have no link; {remedy}."),
+    }));
+    lines.extend(report.sources.iter().filter_map(|Age { name, pulled, age_seconds }| {
+        let age = counted(age_seconds.map(|age| age.max(0) / 3600)? as u64, "hour", "hours");
+        Some(format!("The source {name} was last pulled {age} ago, at {}.", pulled.as_ref()?))
     }));
     if report.waiting > 0 {
         let waiting = counted(report.waiting as u64, "article waits", "articles wait");

@@ -2,11 +2,11 @@
 
 use super::common::{Common, shell_word};
 use super::site_url::{self, Proposal};
-use super::{approve, open, publishing};
+use super::{approve, check, open, publishing, pull};
 use crate::catalog::UrlPattern;
-use crate::policy::Policy;
+use crate::policy::{Policy, SourceUrl};
 use crate::store::{self, LOCK_FILE};
-use crate::terminal;
+use crate::terminal::{self, note};
 use anyhow::{Context, Result, ensure};
 use content::Format;
 use include_dir::{Dir, include_dir};
@@ -24,6 +24,9 @@ pub struct Arguments {
     /// Where to write policy.toml and data/. A data/ that already has files is left as it is.
     #[arg(default_value = ".")]
     dir: PathBuf,
+    /// Serve the help centre at this address: a page, a sitemap, an llms.txt, or a Zendesk help centre.
+    #[arg(long, value_name = "URL", value_parser = |text: &str| SourceUrl::try_from(text.to_owned()))]
+    from: Option<SourceUrl>,
     /// Be the child that reads the articles.
     #[arg(long, hide = true)]
     propose: bool,
@@ -40,7 +43,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
         policy.display()
     );
     // Samples must never be served among a team's own articles.
-    let samples = !data.read_dir().is_ok_and(|mut files| files.next().is_some());
+    let has_files = data.read_dir().is_ok_and(|mut files| files.next().is_some());
+    let samples = !has_files && arguments.from.is_none();
     let has_documents = has_documents(&data, 0);
     let schema = super::policy::schema()?;
     let write = || -> std::io::Result<Option<Proposal>> {
@@ -53,8 +57,9 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
         std::fs::write(policy.with_extension("schema.json"), &schema)?;
 
         let proposal = site_url::from_settings(&arguments.dir, &data)
-            .or_else(|| (!samples).then(|| from_articles(&policy))?);
-        let text = policy_text(proposal.as_ref(), samples);
+            .or_else(|| has_files.then(|| from_articles(&policy))?);
+        let source = arguments.from.as_ref().map(source_table).unwrap_or_default();
+        let text = policy_text(proposal.as_ref(), samples) + &source;
         std::fs::write(
             &policy,
             text.replace(
@@ -68,6 +73,9 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
         format!("cannot write in {}; choose another folder", arguments.dir.display())
     })?;
 
+    if arguments.from.is_some() {
+        return pull_and_check(policy, has_files, common);
+    }
     let (wrote, question) = match samples {
         true => ("with sample articles in", "How do I download an invoice?"),
         false => ("for the articles already in", "YOUR QUESTION"),
@@ -158,4 +166,36 @@ fn url_line(Proposal { pattern, source, needs_dir }: &Proposal, samples: bool) -
         Some(pages) => format!("# {line}; for when dir is {}", json!(format!("data/{pages}"))),
         None => line,
     }
+}
+
+fn source_table(url: &SourceUrl) -> String {
+    let url = url.get();
+    let is_zendesk = url.host_str().is_some_and(|host| host.ends_with(".zendesk.com"))
+        || url.path().starts_with("/hc/");
+    let kind = if is_zendesk && !url.path().contains('.') { "zendesk" } else { "website" };
+    format!(
+        "\n[[sources]]\n{:28}# `supportkb pull` keeps its articles in data/help/\nkind = \"{kind}\"\nurl = {}\n",
+        "name = \"help\"",
+        json!(url.as_str())
+    )
+}
+
+/// The result is that of `check`, and the rest goes to stderr.
+fn pull_and_check(file: PathBuf, has_files: bool, common: &Common) -> Result<ExitCode> {
+    let (policy, flag) = (Policy::load(&file)?, format!("--policy {}", shell_word(&file)?));
+    note(&format!("Wrote {}.", file.display()));
+    if has_files {
+        note(&first_lock(&file, &policy.data_dir()));
+    }
+    let pulled = pull::pull_all(&policy, &Vec::from_iter(&policy.sources))?;
+    ensure!(
+        pull::have_all_succeeded(&pulled),
+        "correct its source if need be, then run `supportkb pull {flag}`"
+    );
+    pull::for_people(&pulled).lines().filter(|line| !line.starts_with("added")).for_each(note);
+    check::run(&check::Arguments::default(), &Common { policy: file, json: common.json })?;
+    note(&format!(
+        "Try:\n\n  supportkb-agent {flag} \"YOUR QUESTION\"\n\nTo keep it fresh, run `supportkb pull {flag}`."
+    ));
+    Ok(ExitCode::SUCCESS)
 }

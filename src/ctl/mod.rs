@@ -3,6 +3,7 @@
 mod approve;
 mod calibrate;
 mod check;
+mod check_links;
 mod common;
 mod eval;
 mod eval_agent;
@@ -22,6 +23,7 @@ mod policy_terms;
 mod policy_warnings;
 mod probe;
 mod publishing;
+mod pull;
 mod report;
 mod review;
 mod search;
@@ -48,6 +50,8 @@ pub struct Arguments {
 enum Command {
     /// Write a starter policy and sample articles.
     Init(init::Arguments),
+    /// Copy each source's published articles into the data folder.
+    Pull(pull::Arguments),
     /// Validate the policy and the articles, and list every problem.
     Check(check::Arguments),
     /// List what waits for approval, and for whom. Exits with 1 while anything waits.
@@ -99,6 +103,7 @@ pub fn run(programs: fn() -> Vec<clap::Command>) -> Result<ExitCode> {
     let Arguments { command, common } = Arguments::parse();
     match command {
         Command::Init(arguments) => init::run(&arguments, &common),
+        Command::Pull(arguments) => pull::run(&arguments, &common),
         Command::Check(arguments) => check::run(&arguments, &common),
         Command::Review(arguments) => review::run(&arguments, &common),
         Command::Show(arguments) => show::run(&arguments, &common),

@@ -82,7 +82,11 @@ fn flattened(policy: &Policy) -> BTreeMap<String, Value> {
         tables["data"]["exclude_order"] = policy.data.exclude.lines.join(" ").into();
     }
     let roles = tables.pointer_mut("/oauth/roles").map(Value::take).unwrap_or_default();
-    let lists = [("clients", tables["clients"].take()), ("oauth.roles", roles)];
+    let lists = [
+        ("sources", tables["sources"].take()),
+        ("clients", tables["clients"].take()),
+        ("oauth.roles", roles),
+    ];
     let callers = lists.iter().flat_map(|(list, callers)| {
         callers
             .as_array()
@@ -114,7 +118,7 @@ fn effect(key: &str, old: &Value, new: &Value) -> Effect {
         "tools.profile" | "search.language" => return Effect::Neutral,
         "search.review_tags" | "log.redact" => old.is_null(),
         // A pattern that starts with "!" takes files back in.
-        "data.exclude" => {
+        _ if key.ends_with(".exclude") && !old.is_array() && !new.is_array() => {
             old.is_null()
                 != [old, new]
                     .iter()

@@ -18,6 +18,7 @@ pub fn run(policy: &Policy, common: &Common) -> Result<ExitCode> {
     let warnings = warnings(policy);
     let sections = [
         ("What it can read", reading(policy)),
+        ("What `supportkb pull` fetches", pulling(policy)),
         ("What a client can do", offering(policy)),
         ("Bounds", bounds(policy)),
         ("When it answers", answering(policy)),
@@ -138,6 +139,19 @@ format!( "An article that says nothing of approval is {}. Left out by data.exclu
         }
         .to_owned(),
     ]
+}
+
+fn pulling(policy: &Policy) -> Vec<String> {
+    let sources = policy.sources.iter().map(|source| format!("Source {}: the {} at {}, for {}, less these paths: {}. It fails past {} pages, {} MiB or {} minutes.", source.name.as_str(), name_of(source.kind), source.url.get(), source.audience.as_deref().unwrap_or("public"), listed(&source.exclude.lines), source.max_pages, source.max_mebibytes, source.max_minutes));
+    let approval = match policy.data.lock {
+        _ if policy.sources.is_empty() => "Nothing: the policy has no source.",
+        LockMode::Text => "What is pulled waits for approval, as any file does.",
+        _ => {
+            "What a source shows to anonymous readers is served with no other approval, so whoever publishes \
+              there decides what is served."
+        }
+    };
+    sources.chain([approval.to_owned()]).collect()
 }
 
 fn offering(policy: &Policy) -> Vec<String> {

@@ -16,6 +16,9 @@ pub fn effective(policy: &Policy) -> Value {
         keys["clients"][at]["expires"] =
             client.expires.map_or("never".to_owned(), String::from).into();
     }
+    for (at, source) in policy.sources.iter().enumerate() {
+        keys["sources"][at]["audience"] = source.audience.as_deref().unwrap_or("public").into();
+    }
     if let Some(oauth) = &policy.oauth {
         keys["oauth"]["token_audience"] = oauth.token_audience().into();
     }

@@ -2,6 +2,7 @@
 
 use super::clients::ClientName;
 use super::keys::{Keys, Ranker, Sink};
+use super::sources::SourceKind;
 use super::views::{self, MAX_ROLE_VIEWS};
 use crate::wire::name_of;
 use std::os::unix::fs::MetadataExt;
@@ -66,8 +67,26 @@ pub(super) fn between_keys(keys: &Keys, sets_default_results: bool) -> Checked {
         "log.sink",
         "this sink needs a file; add path = \"logs/mcp-calls.log\"",
     )?;
+    sources(keys)?;
     clients(keys)?;
     roles(keys)
+}
+
+fn sources(keys: &Keys) -> Checked {
+    for (at, source) in keys.sources.iter().enumerate() {
+        let key = format!("sources.{at}");
+        refuse(
+            keys.sources[..at].iter().any(|other| other.variable("") == source.variable("")),
+            &key,
+            "an earlier source has this name; give each its own",
+        )?;
+        refuse(
+            source.kind == SourceKind::Confluence && source.audience.is_none(),
+            &key,
+            "Confluence does not say who may read a space; add an audience, such as \"staff\" or \"public\"",
+        )?;
+    }
+    Ok(())
 }
 
 fn clients(keys: &Keys) -> Checked {

@@ -2,8 +2,9 @@
 
 use super::clients::{Client, Http};
 use super::oauth::{OAuth, Role};
+use super::sources::Source;
 use super::values::{Encoding, Exclusions, Pattern, Score, Synonyms, Variable, Within, public};
-use crate::catalog::{Generator, Lock, LockMode, Rules, UrlPattern};
+use crate::catalog::{Generator, Lock, LockMode, Rules, Shown, UrlPattern};
 use crate::sandbox;
 use crate::wire::{Profile, Prompt, Resource, Tool};
 use content::text::Language;
@@ -21,6 +22,9 @@ pub struct Keys {
     /// The version of this format.
     pub version: Within<1, 1>,
     pub data: Data,
+    /// What `supportkb pull` copies into data.dir.
+    #[serde(default)]
+    pub sources: Vec<Source>,
     pub tools: Tools,
     #[serde(default)]
     pub resources: Resources,
@@ -114,6 +118,7 @@ impl Data {
             require_approval: self.require_approval,
             mode: self.lock,
             lock,
+            shown: Shown::Unknown,
             now,
         }
     }

@@ -127,7 +127,10 @@ impl std::ops::Deref for Policy {
 
 fn fault(file: &Path, source: &str, offset: usize, remedy: &str) -> anyhow::Error {
     let line = text::line_at(source, offset);
-    let quoted = text::prefix(source.lines().nth(line - 1).unwrap_or_default(), 120);
+    // An address may hold a password.
+    let quoted = text::pattern("://[^/\"']*@")
+        .replace(source.lines().nth(line - 1).unwrap_or_default(), "://…@");
+    let quoted = text::prefix(&quoted, 120);
     anyhow!("{}:{line}: {remedy}\n  line {line}: {quoted}", file.display())
 }
 

@@ -7,6 +7,7 @@ mod keys;
 mod load;
 mod oauth;
 mod rate;
+mod sources;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -18,3 +19,4 @@ pub use keys::*;
 pub use load::Policy;
 pub use oauth::{Address, OAuth};
 pub use rate::Rate;
+pub use sources::{Source, SourceKind, SourceUrl};

@@ -7,8 +7,10 @@ use super::share::Shares;
 use super::{challenge, exchange};
 use crate::audit::{Metrics, State};
 use crate::oauth::KeyFile;
+use crate::policy::Source;
 use crate::sandbox::Confined;
 use crate::service::{Caller, Service};
+use crate::store::last_pull;
 use hyper::body::Incoming;
 use hyper::header::{AUTHORIZATION, CACHE_CONTROL, CONNECTION, HeaderValue};
 use hyper::{Request, StatusCode};
@@ -87,7 +89,16 @@ impl Gate {
     }
 
     fn metrics(&self, metrics: &Metrics) -> Response {
+        let age = |source: &Source| {
+            let since = last_pull(self.confined.data(), source)
+                .map(|time| jiff::Timestamp::now().duration_since(time));
+            (
+                source.name.as_str().to_owned(),
+                since.map_or(f64::INFINITY, |since| since.as_secs_f64()),
+            )
+        };
         let state = State {
+            source_ages: self.service.policy.sources.iter().map(age).collect(),
             is_healthy: self.is_healthy(),
             served: self.service.live.served(),
             reload_age: self.service.live.age(),

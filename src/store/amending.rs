@@ -113,6 +113,7 @@ fn with_chosen(files: &FileCache, choice: &Choice, rules: Rules) -> Lock {
         faulty.extend(parsed.broken.then_some(file));
         for ruling in judge.rulings(file, parsed) {
             match ruling.approval(rules.audiences) {
+                Some(_) if ruling.is_covered_by_its_source(files.policy.data.lock) => {}
                 Some(entry)
                     if choice.takes(file, &entry.id)
                         && (!is_doubted(&ruling) || choice.lifts_the_doubts(&entry, &ruling)) =>

@@ -1,6 +1,7 @@
 //! What may be served at one moment, to whom, and why the rest may not.
 
 use super::load_summary::LoadSummary;
+use super::lock_file;
 use super::outage::Outage;
 use crate::catalog::{Admitted, Approved, Assembly, Judge, Key, Rules, Ruling, Sites};
 use crate::policy::{OnInvalid, Policy};
@@ -150,7 +151,7 @@ impl Catalog {
         let rules = Rules { mode: LockMode::Off, ..policy.data.rules(Lock::EMPTY, 0) };
         Self::gather(
             files.clone(),
-            (&Judge::new(files, &fragments, rules, None), &Sites::default()),
+            (&Judge::new(files, (&fragments, &Default::default()), rules, None), &Sites::default()),
             Vec::new(),
             policy,
         )
@@ -170,6 +171,14 @@ impl Catalog {
         let (mut seen, is_alone) = (FxHashSet::default(), self.by_audience.len() == 1);
         let all = self.by_audience.iter().flat_map(AudienceArticles::articles);
         all.filter(|article| is_alone || seen.insert(article.digest)).cloned().collect()
+    }
+
+    /// A lock that is missing matters only while something waits for it.
+    pub(super) fn missing_its_lock(mut self) -> Self {
+        let cause = "it is missing; run `supportkb review`, then `supportkb approve --all`";
+        self.problems.extend((self.waiting > 0).then(|| lock_file::fault(1, cause)));
+        self.problems.sort();
+        self
     }
 
     /// The articles whose text is not the one in the lock, for some audience.

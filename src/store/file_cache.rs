@@ -5,10 +5,11 @@ use super::history::History;
 use super::including::{self, Included};
 use super::listing::{File, Listing, Stamp};
 use super::lock_file;
+use super::manifest::{Fetched, Manifest, Manifests};
 use super::outage::Outage;
 use super::parser::Parser;
 use super::walk;
-use crate::catalog::{Judge, Lock, LockMode, Rules, Sites, fragments, storable};
+use crate::catalog::{Judge, Lock, LockMode, Publications, Rules, Sites, fragments, storable};
 use crate::policy::Policy;
 use crate::sandbox::Confined;
 use content::{Level, MAX_PARTIAL_DEPTH, ParsedFile, Partials, Problem, Reach, paths, text};
@@ -29,13 +30,15 @@ pub struct FileCache {
     pub(super) confined: Confined,
     parser: Parser,
     listing: Arc<Listing>,
-    /// The files that could not be listed or were emptied, for what they may have said of their folders.
+    /// What else rules a folder: its source, and files that could not be listed or were emptied.
     unread: Vec<(String, ParsedFile)>,
     pub(super) files: Files,
     pub(super) lock: Result<Lock, Problem>,
     /// None where the stamp cannot vouch for the content.
     lock_stamp: Option<Stamp>,
     pub(super) history: History,
+    manifests: Manifests,
+    publications: Publications,
     /// Why the stored index was not used, if there is one.
     pub index_problem: Option<Problem>,
 }
@@ -106,6 +109,8 @@ impl FileCache {
             lock: Ok(Lock::default()),
             lock_stamp: None,
             history,
+            manifests: Manifests::default(),
+            publications: Publications::default(),
             index_problem: None,
         };
         file_cache.update(listing)?;
@@ -128,7 +133,12 @@ impl FileCache {
 
     /// The lock's own rules are `self.rules(now)`. Others show what a different lock would serve.
     pub(super) fn judge<'a>(&'a self, rules: Rules<'a>) -> Judge<'a> {
-        Judge::new(self.parsed(), &self.history.fragments, rules, self.policy.search.language)
+        Judge::new(
+            self.parsed(),
+            (&self.history.fragments, &self.publications),
+            rules,
+            self.policy.search.language,
+        )
     }
 
     pub(super) fn rules(&self, now: Timestamp) -> Rules<'_> {
@@ -141,12 +151,6 @@ impl FileCache {
 
     pub(super) fn catalog_under(&self, rules: Rules) -> Catalog {
         let is_missed = self.listing.lock.is_none() && rules.mode != LockMode::Off;
-        let missing = is_missed.then(|| {
-            lock_file::fault(
-                1,
-                "it is missing; run `supportkb review`, then `supportkb approve --all`",
-            )
-        });
         let emptied = self.emptied().map(|name| {
             Problem::new(
                 Level::Fault,
@@ -157,11 +161,13 @@ impl FileCache {
         });
         let known =
             self.listing.problems.iter().chain(&self.index_problem).chain(self.lock.as_ref().err());
-        let problems = known.cloned().chain(missing).chain(emptied).collect();
+        let problems = known.cloned().chain(emptied).collect();
         let names =
             self.listing.files.iter().chain(&self.listing.others).map(|file| file.name.as_str());
         let sites = Sites::of(self.policy.data.generator, names);
-        Catalog::gather(self.parsed(), (&self.judge(rules), &sites), problems, &self.policy)
+        let catalog =
+            Catalog::gather(self.parsed(), (&self.judge(rules), &sites), problems, &self.policy);
+        if is_missed { catalog.missing_its_lock() } else { catalog }
     }
 
     fn emptied(&self) -> impl Iterator<Item = &String> {
@@ -196,6 +202,10 @@ impl FileCache {
         let mut changed =
             !Arc::ptr_eq(&listing, &self.listing) && listing.problems != self.listing.problems;
         changed |= self.read_lock(&listing)?;
+        if listing.manifests != self.listing.manifests {
+            self.read_manifests(&listing);
+            changed = true;
+        }
         for known in self.files.values_mut().filter(|known| !known.included.holds_in(&listing)) {
             // Its own bytes no longer tell whether it has changed.
             (known.stamp, known.content) = (None, Content::Unknown);
@@ -216,8 +226,9 @@ impl FileCache {
         self.listing = listing;
         let unread =
             |name: &String| (name.clone(), ParsedFile::broken(name, 1, "").into_folder_rules());
-        let unread =
-            Vec::from_iter(self.listing.unreadable.iter().chain(self.emptied()).map(unread));
+        let unread = self.listing.unreadable.iter().chain(self.emptied()).map(unread);
+        let unread = Vec::from_iter(unread.chain(self.manifests.rulers(&self.policy)));
+        self.publications = self.publications();
         changed |= unread.len() != self.unread.len();
         self.unread = unread;
         let find =
@@ -337,6 +348,30 @@ impl FileCache {
             );
         }
         self.files.insert(file.name.clone(), CachedFile { stamp, content, parsed, included });
+    }
+
+    fn read_manifests(&mut self, listing: &Listing) {
+        let read = |file: &File| {
+            let manifest = file.read(&self.confined).ok().and_then(|bytes| Manifest::parse(&bytes));
+            (paths::split(&file.name).0.trim_end_matches('/').to_owned(), manifest)
+        };
+        self.manifests = Manifests(listing.manifests.iter().map(read).collect());
+    }
+
+    /// A file that was added or edited after the pull has none.
+    fn publications(&self) -> Publications {
+        let fetched = self.manifests.current(&self.policy).flat_map(|(folder, manifest)| {
+            manifest.files.iter().map(move |(name, fetched)| (format!("{folder}/{name}"), fetched))
+        });
+        let is_as_fetched = |(name, fetched): &(String, &Fetched)| {
+            self.files.get(name).is_some_and(
+                |file| matches!(&file.content, Content::Sha256(own) if *own == fetched.sha256),
+            )
+        };
+        fetched
+            .filter(is_as_fetched)
+            .map(|(name, fetched)| (name, fetched.publication.clone()))
+            .collect()
     }
 
     /// Returns whether it has changed.

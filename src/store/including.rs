@@ -19,6 +19,10 @@ type Found = (String, Option<Stamp>);
 pub struct Included(Vec<(Wanted, Option<Found>)>);
 
 pub fn find<'a>(wanted: &Wanted, listing: &'a Listing) -> Option<&'a File> {
+    // A published page is whole, and its site has no say over local files.
+    if listing.is_in_a_pulled_folder(&wanted.from) {
+        return None;
+    }
     wanted
         .candidates()
         .iter()

@@ -64,6 +64,8 @@ pub struct Listing {
     pub others: Vec<File>,
     /// It is apart from the others, so that no page can include it.
     pub(super) lock: Option<File>,
+    /// Those of the folders that `pull` made. Sorted by name.
+    pub(super) manifests: Vec<File>,
     /// Of whatever has the lock's name, even if that cannot be read.
     pub(super) lock_stamp: Option<Stamp>,
     pub problems: Vec<Problem>,
@@ -116,6 +118,10 @@ impl Listing {
         })
     }
 
+    pub(super) fn is_in_a_pulled_folder(&self, name: &str) -> bool {
+        self.manifests.iter().any(|manifest| name.starts_with(folder_of(&manifest.name)))
+    }
+
     pub fn has_the_lock_on_disk(&self) -> bool {
         self.stamp_on_disk(LOCK_FILE) == self.lock_stamp
     }
@@ -128,7 +134,8 @@ impl Listing {
     pub fn digest(&self) -> String {
         let problems =
             Vec::from_iter(self.problems.iter().filter(|one| one.level != Level::Ignored));
-        let all = (&self.files, &self.others, &self.lock, &self.unreadable, problems);
+        let all =
+            (&self.files, &self.others, &self.lock, &self.manifests, &self.unreadable, problems);
         content::text::sha256(postcard::to_allocvec(&all).unwrap_or_default())
     }
 

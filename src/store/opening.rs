@@ -83,7 +83,13 @@ impl Opened {
     /// For a new index. Only the vectors, which are the costly part, are taken from the old one.
     pub fn load_for_rebuilding(&self) -> Result<(FileCache, SegmentCache), Outage> {
         // The new index takes a stamp for the content, which holds only once the stamp is settled.
-        for file in self.listing.files.iter().chain(&self.listing.others).chain(&self.listing.lock)
+        for file in self
+            .listing
+            .files
+            .iter()
+            .chain(&self.listing.others)
+            .chain(&self.listing.lock)
+            .chain(&self.listing.manifests)
         {
             while !file.stamp.is_settled(Timestamp::now()) {
                 std::thread::sleep(Duration::from_millis(10));

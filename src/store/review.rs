@@ -87,6 +87,7 @@ fn difference(ruling: &Ruling, entry: &Entry, is_edited: bool, rules: &Rules) ->
 
     let is_locked = rules.mode != LockMode::Off;
     let (change, waits, cause) = match ruling.verdict.as_ref().err().and_then(|veto| veto.wait) {
+        _ if ruling.is_covered_by_its_source(rules.mode) => return None,
         Some(Wait::Doubted) => (Change::Doubted, true, Some(ruling.doubts_in_words())),
         _ if approved.is_empty() => (Change::New, is_locked, None),
         _ if rules.lock.covering(entry.key(), &entry.readers, rules.audiences).next().is_none() => {

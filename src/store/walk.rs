@@ -1,9 +1,10 @@
 //! Lists the regular files under the data folder.
 
+use super::leftovers;
 use super::listing::{File, Listing, Skip, Stamp, fault, folder_of, ignored};
 use super::lock_file::LOCK_FILE;
+use super::manifest::{MANIFEST_FILE, OWN_PREFIX};
 use super::outage::Outage;
-use super::{INDEX_FILE, leftovers};
 use crate::diagnostics::Diagnostic;
 use crate::policy::Policy;
 use crate::sandbox::Confined;
@@ -42,7 +43,7 @@ pub fn list(confined: &Confined, policy: &Policy) -> Result<Listing, Outage> {
         }
     }
     let mut listing = walk.listing;
-    for files in [&mut listing.files, &mut listing.others] {
+    for files in [&mut listing.files, &mut listing.others, &mut listing.manifests] {
         files.sort_unstable_by(|left, right| left.name.cmp(&right.name));
     }
     for File { name, .. } in listing.files.iter().filter(|file| speaks_for_others(&file.name)) {
@@ -91,7 +92,16 @@ impl Walk<'_> {
         let own_name = entry.file_name();
         let own_name =
             own_name.to_str().ok_or_else(|| fault("its name is not UTF-8; rename it"))?;
-        if name.starts_with(INDEX_FILE) {
+        if own_name.starts_with(OWN_PREFIX) {
+            if own_name == MANIFEST_FILE && name.matches('/').count() == 1 {
+                let (stamp, target) = (Stamp::of(&entry.metadata()?), linked.then(|| entry.path()));
+                self.listing.manifests.push(File {
+                    name: name.to_owned(),
+                    is_excluded: true,
+                    stamp,
+                    target,
+                });
+            }
             return Ok(());
         }
         passed_over(own_name, entry).map_or(Ok(()), Err)?;

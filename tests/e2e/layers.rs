@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// Each may use only those before it.
-const ORDER: [&str; 19] = [
+const ORDER: [&str; 20] = [
     "terminal",
     "files",
     "wire",
@@ -21,6 +21,7 @@ const ORDER: [&str; 19] = [
     "service",
     "measure",
     "report",
+    "pull",
     "server",
     "agent",
     "ctl",
@@ -118,10 +119,12 @@ fn imports_run_one_way() {
         let (own, other) = (rank(&user).expect("a place in ORDER"), rank(&used).unwrap());
         let allowed = match &*user[0] {
             "agent" => &ORDER[..4],
-            "ctl" => &ORDER[..16],
+            "ctl" => &ORDER[..17],
             _ => &ORDER[..own],
         };
-        let may_connect = used[0] != "web" || ["agent", "ctl"].contains(&&*user[0]);
+        let may_connect = used[0] != "web" || ["agent", "ctl", "pull"].contains(&&*user[0]);
+        let may_connect =
+            may_connect && (used[0] != "pull" || ["ctl", "pull"].contains(&&*user[0]));
         assert!(
             own == other || (allowed.contains(&ORDER[other]) && may_connect),
             "{user:?} uses {used:?}"

@@ -10,12 +10,22 @@ const CHANGES: &[(&str, &str, &str)] = &[
     ("data.extra_fields", "['a']", "looser tighter"),
     ("data.audiences", "['public', 'staff', 'legal']", "looser tighter"),
     ("data.exclude", "['drafts/']", "tighter looser"),
-    ("data.generator", "'hugo'", "looser tighter"), ("data.lock", "'articles'", "tighter looser"), ("data.require_approval", "true", "tighter looser"),
+    ("data.generator", "'hugo'", "looser tighter"),
+    ("data.lock", "'articles'", "tighter looser"),
+    ("data.require_approval", "true", "tighter looser"),
     ("data.documents", "true", "looser tighter"),
     ("data.variables", "{ name = 'Acme' }", "looser looser"),
     ("data.columns", "{ title = 'Demande' }", "looser looser"),
     ("data.date_order", "'day-first'", "looser tighter"),
     ("data.url", "'https://help.example.org/{path}'", "looser tighter"),
+    ("sources.name", "'other'", "looser+tighter looser+tighter"),
+    ("sources.kind", "'zendesk'", "looser looser"),
+    ("sources.url", "'https://other.example.org/'", "looser looser"),
+    ("sources.audience", "'staff'", "looser looser"),
+    ("sources.exclude", "['/blog/**']", "tighter looser"),
+    ("sources.max_pages", "5", "tighter looser"),
+    ("sources.max_mebibytes", "5", "tighter looser"),
+    ("sources.max_minutes", "5", "tighter looser"),
     ("tools.profile", "'topics'", "neutral neutral"),
     ("tools.allow", "[]", "tighter looser"),
     ("resources.allow", "['stats']", "looser tighter"),
@@ -71,6 +81,7 @@ fn base() -> Value {
     json!({
         "version": 1,
         "data": { "dir": "data", "audiences": ["public", "staff"] },
+        "sources": [{ "name": "help", "kind": "website", "url": "https://help.example.org/" }],
         "tools": { "allow": ["report_answer"] },
         "log": { "sink": "journald", "path": "calls.log" },
         "clients": [{ "name": "desk", "token_sha256": "0".repeat(64) }],
@@ -105,7 +116,7 @@ fn each_change_is_marked_and_a_loosening_or_a_moved_log_fails() {
             Value::Array(rows) => &mut rows[0][step],
             table => &mut table[step],
         }) = json!(value.parse::<toml::Value>().unwrap());
-        let own = ["clients", "oauth.roles"]
+        let own = ["clients", "oauth.roles", "sources"]
             .into_iter()
             .find(|list| key.starts_with(list))
             .unwrap_or(key);
@@ -119,7 +130,7 @@ fn each_change_is_marked_and_a_loosening_or_a_moved_log_fails() {
 #[test]
 fn adding_a_caller_loosens_and_stating_a_default_does_nothing() {
     let site = Site::sample();
-    for callers in ["clients", "oauth"] {
+    for callers in ["clients", "oauth", "sources"] {
         let mut fewer = base();
         fewer.as_object_mut().unwrap().remove(callers);
         assert_eq!(diff(&site, [&fewer, &base()], ""), ("looser".to_owned(), true));
@@ -134,7 +145,7 @@ fn adding_a_caller_loosens_and_stating_a_default_does_nothing() {
 #[test]
 fn no_key_of_the_schema_is_left_out_above() {
     let schema: Value = serde_json::from_str(include_str!("../../policy.schema.json")).unwrap();
-    let tables = "Data Tools Resources Prompts Limits Search Log Sandbox Http Client:clients OAuth Role:oauth.roles";
+    let tables = "Data Source:sources Tools Resources Prompts Limits Search Log Sandbox Http Client:clients OAuth Role:oauth.roles";
     assert_eq!(schema["properties"].as_object().unwrap().len(), tables.split(' ').count());
     for table in tables.split(' ') {
         let (kind, name) = table.split_once(':').unwrap_or((table, table));

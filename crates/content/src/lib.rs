@@ -16,6 +16,7 @@ mod partial;
 pub mod paths;
 mod problem;
 mod settings;
+pub mod survey;
 pub mod text;
 
 pub use article::{Article, ArticleId, Digest, Link, MAX_ID_BYTES, Section, Ties};

@@ -1,4 +1,4 @@
-//! Every format that supportkb reads, behind one function. It runs only in the worker, which can open
+//! Every format that supportkb reads, behind `parse`, and the `survey` of a fetched page. They run only in the worker, which can open
 //! no file. It cannot name the policy, the log or an approved article.
 
 #![forbid(unsafe_code)]
@@ -16,5 +16,7 @@ mod parse;
 mod raw_entry;
 mod records;
 mod sheets;
+mod survey;
 
 pub use parse::parse;
+pub use survey::survey;

@@ -2,9 +2,9 @@
 //! strictest wins.
 
 use super::audiences::{PUBLIC, Readers, admits, as_known_to, is_public, reads};
-use super::lock::{Key, Lock, LockMode, Wait, key_of, name_of_doubt};
+use super::lock::{Key, Lock, LockMode, Shown, Wait, key_of, name_of_doubt};
 use content::text::one_line;
-use content::{Article, Level, Marking, ParsedArticle};
+use content::{Article, Doubt, Level, Marking, ParsedArticle};
 use jiff::Timestamp;
 use std::sync::Arc;
 
@@ -33,7 +33,16 @@ pub struct Rules<'a> {
     pub require_approval: bool,
     pub mode: LockMode,
     pub lock: &'a Lock,
+    /// Of the file that is being judged.
+    pub shown: Shown,
     pub now: i64,
+}
+
+impl Rules<'_> {
+    /// `pull` has asked the source who may read it, where an export cannot say.
+    pub(super) fn heeds(&self, doubt: Doubt) -> bool {
+        doubt != Doubt::UnknownReaders || self.shown == Shown::Unknown
+    }
 }
 
 /// A marking from another file, and that file's name.
@@ -151,12 +160,14 @@ fn ask_the_lock<'a>(
     let approvals = || rules.lock.covering(key, readers, rules.audiences);
     for (marking, file) in markings {
         if let Marking::Doubt(kind, words) = marking
+            && rules.heeds(*kind)
             && !approvals().any(|entry| entry.despite.contains(&name_of_doubt(*kind, file, words)))
         {
             return Err(Veto::waiting(Wait::Doubted, &by(file, words)));
         }
     }
-    if rules.mode == LockMode::Off || approvals().next().is_some() {
+    if rules.mode == LockMode::Off || rules.shown == Shown::ToAnyone || approvals().next().is_some()
+    {
         return Ok(());
     }
     Err(match rules.lock.entries_of(key).iter().find(|entry| !entry.readers.covers(readers)) {

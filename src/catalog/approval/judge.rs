@@ -3,8 +3,9 @@
 use super::audiences::Readers;
 use super::decision::{Admitted, Inherited, Rules, UNSAID, Veto, by, decide};
 use super::inheritance::Inheritance;
-use super::lock::{Entry, key_of, name_of_doubt};
+use super::lock::{Entry, LockMode, Shown, key_of, name_of_doubt};
 use super::originals::exposed_translations;
+use super::publication::Publications;
 use content::text::Language;
 use content::{Doubt, Marking, ParsedArticle, ParsedFile, Problem};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -21,10 +22,15 @@ static PARTIAL: LazyLock<Marking> = LazyLock::new(|| {
     Marking::Doubt(Doubt::Partial, "it includes an article that is not served".to_owned())
 });
 
+static NO_INDEX: LazyLock<Marking> = LazyLock::new(|| {
+    Marking::Doubt(Doubt::KeptFromSearch, "its X-Robots-Tag keeps it from search".to_owned())
+});
+
 pub struct Judge<'a> {
     pub rules: Rules<'a>,
     inheritance: Inheritance<'a>,
     fragments: &'a BTreeSet<String>,
+    publications: &'a Publications,
     originals: FxHashMap<(&'a str, usize), &'a str>,
     /// The files that a page includes, and that are articles which nobody has approved.
     unapproved_partials: FxHashSet<&'a str>,
@@ -33,6 +39,7 @@ pub struct Judge<'a> {
 pub struct Ruling<'a> {
     pub draft: &'a ParsedArticle,
     inherited: Vec<Inherited<'a>>,
+    rules: Rules<'a>,
     pub verdict: Result<Admitted, Veto>,
 }
 
@@ -40,7 +47,7 @@ impl<'a> Judge<'a> {
     /// `usual` is the language of the originals, if the policy names it.
     pub fn new(
         files: impl Iterator<Item = (&'a str, &'a ParsedFile)> + Clone,
-        fragments: &'a BTreeSet<String>,
+        (fragments, publications): (&'a BTreeSet<String>, &'a Publications),
         rules: Rules<'a>,
         usual: Option<Language>,
     ) -> Self {
@@ -50,6 +57,7 @@ impl<'a> Judge<'a> {
             rules,
             inheritance,
             fragments,
+            publications,
             originals,
             unapproved_partials: FxHashSet::default(),
         };
@@ -73,9 +81,11 @@ impl<'a> Judge<'a> {
         &self.inheritance.problems
     }
 
-    /// Whether `file` is only a part of other pages. Including an approved article does not make it one.
+    /// Whether `file` is only a part of other pages. Including an approved or a published article does not make it one.
     pub fn is_fragment(&self, file: &str) -> bool {
-        self.fragments.contains(file) && !self.rules.lock.lists_file(file)
+        self.fragments.contains(file)
+            && !self.rules.lock.lists_file(file)
+            && !self.publications.contains_key(file)
     }
 
     /// One for each article of a file. A fragment has none.
@@ -85,6 +95,9 @@ impl<'a> Judge<'a> {
         parsed: &'a ParsedFile,
     ) -> impl Iterator<Item = Ruling<'a>> {
         let drafts = if self.is_fragment(file) { &[] } else { &parsed.articles[..] };
+        let publication = self.publications.get(file);
+        let rules =
+            Rules { shown: publication.map(|known| known.shown).unwrap_or_default(), ..self.rules };
         drafts.iter().enumerate().map(move |(position, draft)| {
             let mut inherited = self.inheritance.for_draft(file, draft);
             inherited.extend(
@@ -93,7 +106,15 @@ impl<'a> Judge<'a> {
             let unapproved = partials(draft)
                 .filter(|one| *one != file && self.unapproved_partials.contains(one));
             inherited.extend(unapproved.map(|partial| (&*PARTIAL, partial)));
-            Ruling { draft, verdict: decide(draft, &inherited, &self.rules), inherited }
+            inherited.extend(
+                publication.filter(|known| known.is_kept_from_search).map(|_| (&*NO_INDEX, "")),
+            );
+            let verdict = decide(draft, &inherited, &rules).map(|article| {
+                publication
+                    .into_iter()
+                    .fold(article, |article, known| known.give_its_address(article))
+            });
+            Ruling { draft, inherited, rules, verdict }
         })
     }
 }
@@ -114,13 +135,22 @@ impl Ruling<'_> {
     /// Each doubt with the other file that raised it and its cause, whether or not it has been lifted.
     pub fn doubts(&self) -> impl Iterator<Item = (Doubt, &str, &str)> {
         self.markings().filter_map(|(marking, file)| match marking {
-            Marking::Doubt(kind, words) => Some((*kind, file, words.as_str())),
+            Marking::Doubt(kind, words) if self.rules.heeds(*kind) => {
+                Some((*kind, file, words.as_str()))
+            }
             _ => None,
         })
     }
 
     pub fn doubts_in_words(&self) -> String {
         Vec::from_iter(self.doubts().map(|(_, file, words)| by(file, words))).join(", and ")
+    }
+
+    /// Whether its source's approval is all that it needs under a lock of this `mode`.
+    pub fn is_covered_by_its_source(&self, mode: LockMode) -> bool {
+        self.rules.shown == Shown::ToAnyone
+            && mode != LockMode::Text
+            && self.doubts().next().is_none()
     }
 
     /// What would approve it as it is now, less its digests. None where nothing would.

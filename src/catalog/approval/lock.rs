@@ -112,3 +112,15 @@ impl Lock {
         entries.iter().filter(move |entry| !is_narrowed && entry.readers.covers(readers))
     }
 }
+
+/// To whom a source shows an article that was pulled from it.
+#[derive(Clone, Copy, Default, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Shown {
+    #[default]
+    Unknown,
+    /// Its file has all its restrictions, and the policy says who else may read the source.
+    AsMarked,
+    /// Publishing it was an approval.
+    ToAnyone,
+}

@@ -9,6 +9,7 @@ mod inheritance;
 mod judge;
 mod lock;
 mod originals;
+mod publication;
 mod storable;
 #[cfg(test)]
 mod tests;
@@ -17,5 +18,6 @@ pub use approved::Approved;
 pub use decision::{Admitted, Rules, decide, shown};
 pub use fragments::fragments;
 pub use judge::{Judge, Ruling};
-pub use lock::{Entry, Key, Lock, LockMode, Wait, key_of};
+pub use lock::{Entry, Key, Lock, LockMode, Shown, Wait, key_of};
+pub use publication::{Publication, Publications};
 pub use storable::storable;

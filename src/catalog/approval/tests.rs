@@ -25,7 +25,14 @@ fn draft(markings: &[Marking]) -> ParsedArticle {
 }
 
 fn rules(audiences: &[String]) -> Rules<'_> {
-    Rules { audiences, require_approval: false, mode: LockMode::Off, lock: Lock::EMPTY, now: NOW }
+    Rules {
+        audiences,
+        require_approval: false,
+        mode: LockMode::Off,
+        lock: Lock::EMPTY,
+        shown: Default::default(),
+        now: NOW,
+    }
 }
 
 fn judge(draft: &ParsedArticle, inherited: &[Inherited], reader: &str) -> Result<Admitted, Veto> {

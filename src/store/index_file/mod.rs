@@ -61,6 +61,7 @@ impl Fingerprints {
             data.date_order,
             data.url,
             data.generator,
+            policy.sources,
             data.audiences,
             data.exclude,
             data.variables,

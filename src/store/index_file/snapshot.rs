@@ -184,6 +184,7 @@ impl Shared<'_> {
                 require_approval: false,
                 mode: LockMode::Off,
                 lock: Lock::EMPTY,
+                shown: Default::default(),
                 now,
             };
             let approved = decide(&draft, &[], &rules)

@@ -1,7 +1,7 @@
 //! JSON and JSON Lines: a list, an export that wraps one, or a single article.
 
 use super::export_envelope::Wrapper;
-use super::nested_translations;
+use super::{confluence, nested_translations};
 use crate::articles::building::Identity;
 use crate::articles::reader::{Reader, too_many};
 use crate::markings::search::Search;
@@ -142,6 +142,11 @@ fn entries(
     let search = Search { settings, export };
     reader.markings.extend(wrapper.markings(search));
     let folders = wrapper.folders(search);
+    let site = wrapper
+        .0
+        .iter()
+        .find(|(name, _)| name == "_links")
+        .and_then(|(_, links)| links["base"].as_str());
     let is_whole_file = matches!(identity, Identity::Path);
     if sample.iter().any(|entry| entry.has(Field::Id)) {
         identity = Identity::Required;
@@ -149,6 +154,7 @@ fn entries(
     for (line, text) in texts {
         match record(text) {
             Ok(mut record) => {
+                confluence::flatten(&mut record, site);
                 let mut translations = nested_translations::take(&mut record, text);
                 if !beside.is_empty() {
                     let id = nested_translations::value(&record, "id");

@@ -1,5 +1,6 @@
 //! JSON, and the exports of help desks.
 
+mod confluence;
 pub mod export_envelope;
 pub mod json;
 pub mod mintlify;

@@ -1,8 +1,8 @@
 //! HTML, as a whole page or inside a field.
 
-mod dom;
+pub mod dom;
 pub mod html_text;
 mod html_widgets;
 mod page;
 
-pub use page::{fragment, hides, is_markup, page};
+pub use page::{fragment, hides, is_markup, page, parse};

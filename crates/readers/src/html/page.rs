@@ -166,7 +166,7 @@ fn properties(document: &Html) -> Record {
 
 /// The parser slows down with the square of the depth, and of the attributes of one element, so
 /// both are bounded.
-fn parse(opening: &str, source: &str) -> Result<Html, String> {
+pub fn parse(opening: &str, source: &str) -> Result<Html, String> {
     let mut source = &*html_widgets::without_cdata(source);
     let mut long_tags = START_TAG.find_iter(source).filter(|tag| tag.len() > 2 * MAX_ATTRIBUTES);
     if long_tags.any(|tag| {
