@@ -130,7 +130,7 @@ fn links_are_followed_under_one_address_by_the_sites_rules() {
         "moved",
         "away",
         "logo.png",
-        "%2e%2e%2f%2e%2e%2fpolicy.toml",
+        "%2e%2e%2f%2e%2e%2fpolicy.html",
         &format!("{}/b", elsewhere.url),
     ];
     web.set("/robots.txt", reply(200, "", "User-agent: *\nDisallow: /help/secret\n"));
@@ -144,12 +144,12 @@ fn links_are_followed_under_one_address_by_the_sites_rules() {
     web.set("/help/a?sort=date", canonical);
     web.set("/help/moved", reply(302, "location: a", ""));
     web.set("/help/away", reply(302, &format!("location: {}/c", elsewhere.url), ""));
-    web.set("/help/%2e%2e%2f%2e%2e%2fpolicy.toml", page("Odd", "<p>Text.</p>"));
+    web.set("/help/%2e%2e%2f%2e%2e%2fpolicy.html", page("Odd", "<p>Text.</p>"));
     web.set("/sitemap.xml", sitemap(&web, &["/shop", "/help/orphan"]));
     web.set("/help/orphan", page("Orphan", "<p>Unlinked.</p>"));
     let site = with_source("website", &format!("{}/help", web.url), "exclude = ['/help/blog/**']");
     let report = pull(&site);
-    assert_eq!(site.check().0, json!(["help/a", "help/index", "help/orphan", "help/policy-toml"]));
+    assert_eq!(site.check().0, json!(["help/a", "help/index", "help/orphan", "help/policy"]));
     assert_has(&report["skipped"].to_string(), &["forbidden by robots.txt", "is on another host"]);
     let asked = web.asked();
     assert!(elsewhere.asked().is_empty());

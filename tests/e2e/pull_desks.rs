@@ -146,7 +146,14 @@ fn intercom_is_read_by_pages_and_a_list_that_shifts_is_refused() {
     assert!(web.asked().iter().all(|asked| asked.head.contains("intercom-version: 2.16")));
     let (ids, problems) = site.check();
     assert_eq!(ids, json!(["1", "1"]), "{problems}");
-    assert!(!problems.contains("fault:"), "{problems}");
+    assert_has(
+        &problems,
+        &[
+            "2 is withheld: `state`",
+            "3 is withheld: its audience",
+            "4 is withheld: nobody has approved",
+        ],
+    );
     assert_has(
         &pull_with(&site, &[("SUPPORTKB_HELP_TOKEN", SECRET)]).stderr,
         &["changed during the pull"],
