@@ -2,7 +2,7 @@
 
 use super::approval::{Approved, shown};
 use content::text::{self, pattern, words};
-use content::{Article, Level};
+use content::{Article, Format, HOLE, Level};
 use regex::Regex;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::hash::BuildHasher;
@@ -133,4 +133,11 @@ fn shingles(article: &Article) -> FxHashSet<u64> {
     let words: Vec<_> =
         words::split(text::prefix(&article.body, 20_000)).map(words::lowercase).collect();
     words.windows(words.len().clamp(1, 2)).map(|pair| FxBuildHasher.hash_one(pair)).collect()
+}
+
+/// Whether it is a site's source with a partial, a placeholder or a component that has no text.
+pub fn has_holes(article: &Approved) -> bool {
+    let is_source =
+        matches!(Format::of(&article.source), Some(Format::Markdown | Format::Mdx | Format::Html));
+    is_source && !article.ties().is_pulled && article.body.contains(HOLE)
 }

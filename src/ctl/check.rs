@@ -43,6 +43,8 @@ struct Report {
     articles_without_link: usize,
     /// What would give them one.
     link_remedy: Option<&'static str>,
+    /// Source pages with text that only their published site has.
+    pages_with_holes: usize,
     articles: Vec<Served>,
 }
 
@@ -118,6 +120,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
         fields_left_out: catalog.left_out.clone(),
         articles_without_link,
         link_remedy,
+        pages_with_holes: catalog.articles().iter().filter(|one| lint::has_holes(one)).count(),
         articles: catalog.articles().iter().map(served).collect(),
     };
     common.print(&report, |report| for_people(report, arguments.list))?;
@@ -183,6 +186,12 @@ fn for_people(report: &Report, list: bool) -> String {
         1 => format!("1 article has no link; {remedy}."),
         count => format!("{count} articles have no link; {remedy}."),
     }));
+    if report.pages_with_holes > 0 {
+        let pages = counted(report.pages_with_holes as u64, "page lacks", "pages lack");
+        lines.push(format!(
+            "{pages} text that only the published site has; `supportkb pull` fetches that site."
+        ));
+    }
     if report.waiting > 0 {
         let waiting = counted(report.waiting as u64, "article waits", "articles wait");
         lines.push(format!("{waiting} for approval; run `supportkb review`."));

@@ -54,7 +54,12 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
 
         let proposal = site_url::from_settings(&arguments.dir, &data)
             .or_else(|| (!samples).then(|| from_articles(&policy))?);
-        let text = policy_text(proposal.as_ref(), samples);
+        let mut text = policy_text(proposal.as_ref(), samples);
+        if let Some(generator) = site_url::generator(&arguments.dir, &data).filter(|_| !samples) {
+            let line =
+                format!("generator = {}  # whose rules links and anchors follow", json!(generator));
+            text = text.replacen("\non_invalid", &format!("\n{line}\non_invalid"), 1);
+        }
         std::fs::write(
             &policy,
             text.replace(
@@ -99,7 +104,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
 fn from_articles(file: &Path) -> Option<Proposal> {
     let pattern: Option<UrlPattern> =
         publishing::ask_a_child(file, &["init", "--propose"], Stdio::null()).ok()?;
-    Some(Proposal { pattern: pattern?, source: "the articles' own addresses", needs_dir: None })
+    Some(Proposal { pattern: pattern?, source: "the articles' own addresses", caveat: None })
 }
 
 /// The child's part. The policy is not written yet.
@@ -151,11 +156,11 @@ fn policy_text(proposal: Option<&Proposal>, samples: bool) -> String {
 }
 
 /// A pattern that would give false links today is written as a comment.
-fn url_line(Proposal { pattern, source, needs_dir }: &Proposal, samples: bool) -> String {
+fn url_line(Proposal { pattern, source, caveat }: &Proposal, samples: bool) -> String {
     let line = format!("url = {}  # from {source}", json!(pattern));
-    match needs_dir {
+    match caveat {
         _ if samples => format!("# {line}; for when dir holds that site's pages"),
-        Some(pages) => format!("# {line}; for when dir is {}", json!(format!("data/{pages}"))),
+        Some(caveat) => format!("# {line}; {caveat}"),
         None => line,
     }
 }

@@ -127,6 +127,10 @@ format!( "An article that says nothing of approval is {}. Left out by data.exclu
             Some(url) => format!("An article with no link of its own links to {url} (data.url)."),
             None => "An article has a link only if it states one: data.url is not set.".to_owned(),
         },
+        match data.generator.map(name_of) {
+            Some(name) => format!("Where no file names a site generator, links follow \"{name}\" (data.generator)."),
+            None => "Links follow the site generator that a file names, if any.".to_owned(),
+        },
         match data.on_invalid {
             OnInvalid::Skip => {
                 "A faulty article or file is withheld and logged, and the rest is served."

@@ -160,7 +160,7 @@ impl FileCache {
         let problems = known.cloned().chain(missing).chain(emptied).collect();
         let names =
             self.listing.files.iter().chain(&self.listing.others).map(|file| file.name.as_str());
-        let sites = Sites::of(self.policy.data.generator, names);
+        let sites = Sites::of(self.policy.data.generator, names, self.parsed());
         Catalog::gather(self.parsed(), (&self.judge(rules), &sites), problems, &self.policy)
     }
 

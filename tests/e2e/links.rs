@@ -168,12 +168,24 @@ fn init_proposes_the_pattern_where_it_can_tell() {
         ("docusaurus.config.ts", docusaurus, "\nurl = \"https://h.example/help/docs/{path}\""),
         ("data/docusaurus.config.js", docusaurus, "\nurl = \"https://h.example/help/{path}\""),
         ("mkdocs.yml", "site_url: https://h.example/\r\n", "\nurl = \"https://h.example/{path}/\""),
-        ("data/mkdocs.yml", "site_url: https://h.example", "for when dir is \"data/docs\""),
+        ("data/mkdocs.yml", "site_url: https://h.example", "\nurl = \"https://h.example/{path}/\""),
+        ("mkdocs.yml", "site_name: Help", "\ngenerator = \"mkdocs\""),
+        ("config.toml", "base_url = 'https://h.example'", "\ngenerator = \"other\""),
+        (
+            "data/hugo.toml",
+            "baseURL = 'https://h.example'\ncontentDir = 'docs'",
+            "for when dir is \"data/docs\"",
+        ),
+        (
+            "hugo.toml",
+            "baseURL = 'https://h.example'\n[permalinks]\ndocs = '/:title'",
+            "\n# url = \"https://h.example/{path}/\"",
+        ),
         ("hugo.toml", "baseURL = 'https://h.example'", "\nurl = \"https://h.example/{path}/\""),
         (
             "data/_config.yml",
             "baseurl: /b\nurl: https://h.example",
-            "\nurl = \"https://h.example/b/{path}\"",
+            "\nurl = \"https://h.example/b/{path}.html\"",
         ),
         ("data/CNAME", "h.example\n", "\nurl = \"https://h.example/{path}\""),
         (
@@ -190,4 +202,116 @@ fn init_proposes_the_pattern_where_it_can_tell() {
         assert_has(&site.read("policy.toml"), &[line]);
         site.ctl(&["check"]).text(0);
     }
+}
+
+/// What follows the "#" in the link of each section, or "-" where it has none.
+fn anchors(site: &Site, id: &str) -> String {
+    let mut server = site.serve();
+    let sections = server.get(id)["sections"].as_array().unwrap().clone();
+    let anchor = |section: &Value| {
+        let reply =
+            server.call("get_article", json!({ "article_id": id, "section_id": section["id"] }));
+        let url = percent_encoding::percent_decode_str(reply["url"].as_str().unwrap())
+            .decode_utf8_lossy();
+        url.split_once('#').map_or("-", |(_, anchor)| anchor).to_owned()
+    };
+    sections.iter().map(anchor).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn anchors_follow_the_generator_and_section_ids_do_not() {
+    let page = "# Fees\n\n**Is it free?** No.\n\n## Fees\n\na\n\n## Où est `ma_clé` ?\n\nb\n\n\
+                <details><summary>More</summary>\n\nc\n\n</details>\n\n## Tax {#vat}\n\nd\n\n\
+                ## Pause {/* #on-hold */}\n\ne\n\n## खाता\n\nf\n\n# A -- B\n\ng\n";
+    for (settings, expected) in [
+        ("notes.bin", "- fees-1 où-est-ma_clé- où-est-ma_clé- vat on-hold खाता a----b"),
+        ("docusaurus.config.ts", "- fees-1 où-est-ma_clé- où-est-ma_clé- vat on-hold खाता खाता"),
+        ("hugo.toml", "- fees-1 où-est-ma_clé- où-est-ma_clé- vat on-hold खत a--b"),
+        ("_config.yml", "- fees-1 où-est-ma_clé- où-est-ma_clé- vat on-hold खाता a--b"),
+        ("mkdocs.yml", "- fees_1 ou-est-ma_cle ou-est-ma_cle vat on-hold _1 a-b"),
+        ("book.toml", "- - - - vat on-hold on-hold on-hold"),
+    ] {
+        let site = Site::of(&[("a.md", page), (settings, "title: Help\n")]).set(PATTERN);
+        assert_eq!(anchors(&site, "a"), expected, "{settings}");
+        assert_eq!(
+            column(site.serve().get("a")["sections"].as_array().unwrap(), "id"),
+            json!([
+                "is-it-free",
+                "fees",
+                "où-est-ma_clé-",
+                "more",
+                "vat",
+                "pause",
+                "खाता",
+                "a----b"
+            ])
+        );
+    }
+}
+
+#[test]
+fn html_and_rows_have_only_the_anchors_that_they_state() {
+    let html = "<h2>A</h2><p>a</p><h2 id=own>B</h2><p>b</p><h3>C</h3><p>c</p>";
+    let rows = json!([article("row", "Row", "## A\n\na"), article("desk", "Desk", html)]);
+    let site = Site::of(&[
+        ("page.html", &format!("<h1>Page</h1>{html}")),
+        ("rows.json", &rows.to_string()),
+    ])
+    .set("data.url = 'https://h.example/{id}'");
+    assert_eq!(
+        ["page", "desk", "row"].map(|id| anchors(&site, id)),
+        ["- own own", "- own own", "-"]
+    );
+}
+
+#[test]
+fn addresses_follow_the_generator() {
+    let (docusaurus, mkdocs, hugo) = ("docusaurus.config.js", "mkdocs.yml", "hugo.toml");
+    for (settings, file, head, path) in [
+        (docusaurus, "01-a/02-b.md", "", Some("a/b/")),
+        (docusaurus, "a/1.2-b.md", "", Some("a/1.2-b/")),
+        (docusaurus, "01-a/b.md", "id: c", Some("a/c/")),
+        (docusaurus, "a/A.md", "id: c", Some("a/")),
+        (docusaurus, "01-a/index.md", "slug: c", Some("a/c/")),
+        (docusaurus, "blog/2020-01-02-a.md", "", None),
+        (mkdocs, "docs/A/b.md", "slug: c", Some("A/b/")),
+        (hugo, "content/A/My Page.md", "", Some("a/my-page/")),
+        (hugo, "content/a/_index.md", "slug: c", Some("a/")),
+        (hugo, "content/a.md", "url: /b/", Some("b/")),
+        ("_config.yml", "a/b.md", "slug: c", Some("a/b/")),
+        (
+            "_config.yml",
+            "_posts/2020-01-02-My news.md",
+            "categories: A b",
+            Some("a/b/2020/01/02/My-news/"),
+        ),
+        (
+            "_config.yml",
+            "_posts/2020-01-02-a.md",
+            "permalink: /:year/:slug.html",
+            Some("2020/a.html"),
+        ),
+        ("_config.yml", "_guides/a.md", "", None),
+    ] {
+        let page = format!("---\ntitle: Title\n{head}\n---\nText.\n");
+        let site = Site::of(&[(file, &page), (settings, "permalink: pretty\n")]).set(PATTERN);
+        let url = path.map(|path| format!("https://h.example/docs/{path}"));
+        assert_eq!(urls(&site), json!([url]), "{settings} {file} {head}");
+    }
+}
+
+#[test]
+fn the_policy_names_the_generator_where_no_file_does() {
+    let page = "# Title\n\n## Été\n\nCall {{ phone }}.\n";
+    let site =
+        Site::of(&[("a.md", page), ("b/c.md", page), ("b/hugo.toml", "title = 'B'")]).set(PATTERN);
+    site.write("old.toml", site.read("policy.toml"));
+    let site = site.set("data.generator = 'mkdocs'");
+    assert_eq!(["a", "b/c"].map(|id| anchors(&site, id)), ["ete", "été"]);
+    assert_has(&site.ctl(&["policy", "explain"]).text(0), &["\"mkdocs\" (data.generator)"]);
+    assert_has(
+        &site.ctl(&["policy", "diff", "old.toml", "policy.toml"]).text(0),
+        &["data.generator"],
+    );
+    assert_eq!(site.check().1.matches("supportkb pull").count(), 1);
 }

@@ -1,6 +1,7 @@
 //! An article's content. Whether it may be served is for `approval` to say.
 
 use crate::addresses::web_address;
+use crate::publishing::{GuessedAnchor, PostValues};
 use crate::text::text_of;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -64,6 +65,9 @@ pub struct Ties {
     pub alternates: Vec<String>,
     /// Their spans are in the body as it was parsed.
     pub relative_links: Vec<Link>,
+    pub guessed_anchors: Vec<GuessedAnchor>,
+    /// Empty unless it is a post of Jekyll's.
+    pub post: PostValues,
     pub translation_key: Option<String>,
     /// The other files that it has text from.
     pub partials: Vec<String>,
@@ -136,16 +140,20 @@ impl Article {
         self.url.as_deref().and_then(web_address).is_some()
     }
 
-    /// Its `url`, with the anchor of `section` where that is a web address.
+    /// Its `url`, with the anchor of `section` or the nearest above it, where that is a web address.
     pub fn link(&self, section: Option<&Section>) -> Option<String> {
         let anchored = section.and_then(|section| {
             let mut address = web_address(self.url.as_deref()?)?;
             // A site that routes by its fragment, as in "#/billing", has no room for an anchor.
-            address.fragment().is_none_or(|own| !own.starts_with(['/', '!'])).then(|| {
-                let page = self.page_at(section.span.start).map(|page| format!("page={page}"));
-                address.set_fragment(Some(page.as_ref().unwrap_or(&section.id)));
-                address.to_string()
-            })
+            if address.fragment().is_some_and(|own| own.starts_with(['/', '!'])) {
+                return None;
+            }
+            let page = self.page_at(section.span.start).map(|page| format!("page={page}"));
+            let mut above =
+                self.sections.get(..=self.section_at(section.span.start)?)?.iter().rev();
+            let anchor = page.as_ref().or_else(|| above.find_map(|one| one.anchor.as_ref()))?;
+            address.set_fragment(Some(anchor));
+            Some(address.to_string())
         });
         anchored.or_else(|| self.url.clone())
     }

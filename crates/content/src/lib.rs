@@ -15,6 +15,7 @@ mod parsed;
 mod partial;
 pub mod paths;
 mod problem;
+mod publishing;
 mod settings;
 pub mod text;
 
@@ -26,4 +27,5 @@ pub use marking::{Doubt, Marking};
 pub use parsed::{MAX_ARTICLES, ParsedArticle, ParsedFile, Standing};
 pub use partial::{MAX_PARTIAL_BYTES, MAX_PARTIAL_DEPTH, Partials, Wanted};
 pub use problem::{Level, Problem, Unreadable};
+pub use publishing::{AnchorRule, GuessedAnchor, HOLE, PostValues};
 pub use settings::{DateOrder, Settings};

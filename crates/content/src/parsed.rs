@@ -70,6 +70,8 @@ pub struct ParsedFile {
     pub standing: Standing,
     /// The file does not parse to its end, as when it is being saved.
     pub broken: bool,
+    /// Where a Jekyll site's settings put its posts.
+    pub permalink: Option<String>,
 }
 
 /// How far a file looks like a page of its own, and not like a part of others.

@@ -5,6 +5,7 @@ use crate::documents::document::Document;
 use crate::documents::{docx, pdf};
 use crate::exports::{json, mintlify};
 use crate::generators::includes;
+use crate::generators::jekyll;
 use crate::markings::search::Search;
 use crate::markings::{doubts, folder, strays};
 use crate::pages::page;
@@ -107,6 +108,7 @@ fn read(format: Format, bytes: &[u8], reader: &mut Reader) -> Result<(), Unreada
         }
         Format::Settings => {
             let search = Search { settings: reader.settings, export: None };
+            reader.parsed.permalink = jekyll::permalink(reader.file, &source);
             site_settings(folder::of_settings(reader.file, &source, search)?, reader);
             Ok(())
         }

@@ -3,10 +3,11 @@
 use crate::markings::doubts;
 use crate::markings::search::Search;
 use crate::markings::table::Rule;
+use crate::markup::anchors::SourceHeading;
 use crate::records::fields::{self, Export};
 use crate::records::record::{Record, items_of};
 use content::text::{one_line, text_of};
-use content::{Doubt, Field, Marking, Settings, field};
+use content::{Doubt, Field, Marking, PostValues, Settings, field};
 use serde_json::Value;
 
 /// A reply has fields of its own by these names.
@@ -36,6 +37,8 @@ pub struct RawEntry<'a> {
     /// Its body has been through a parser already.
     pub body_is_text: bool,
     pub body_line: Option<usize>,
+    pub source_headings: Vec<SourceHeading>,
+    pub post: PostValues,
     pub is_whole_file: bool,
     /// Where each page of a PDF starts in its body.
     pub page_starts: Vec<usize>,
@@ -68,6 +71,8 @@ impl<'a> RawEntry<'a> {
             markings: Vec::new(),
             body_is_text: false,
             body_line: None,
+            source_headings: Vec::new(),
+            post: Vec::new(),
             is_whole_file: false,
             page_starts: Vec::new(),
             base: None,

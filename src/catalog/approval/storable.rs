@@ -21,6 +21,7 @@ pub fn storable<'a>(
         judge.rulings(file, parsed).map(kept).collect::<Option<_>>()?;
     let rule = |rule: &FolderRule| FolderRule { markings: known(&rule.markings), ..rule.clone() };
     (!articles.is_empty()).then(|| ParsedFile {
+        permalink: None,
         articles,
         problems: parsed.problems.clone(),
         left_out: Default::default(),

@@ -1,6 +1,8 @@
 //! Settles what no file can tell alone: languages, duplicates, links and families.
 
+mod anchors;
 mod generators;
+mod page_path;
 mod site;
 mod translations;
 mod url_pattern;
@@ -35,7 +37,7 @@ impl Assembly<'_> {
         }
         let mut articles = translations::without_duplicates(articles, &layout, problems);
         // Before any language is guessed, since no site has a guess in its addresses.
-        site::link(&mut articles, &layout, self.url);
+        site::link(&mut articles, &layout, self.url, self.sites);
         translations::unite(&mut articles, &layout, self.language, problems);
 
         articles

@@ -1,8 +1,11 @@
 //! Gives each article its address on the site, and makes the links in its body absolute.
 
+use super::anchors;
+use super::generators::{Generator, Site, Sites};
+use super::page_path::{self, Page};
 use super::url_pattern::{UrlPattern, Values, without_index};
 use crate::catalog::approval::Admitted;
-use crate::catalog::path_language::{self, Kind, Layout, Mark};
+use crate::catalog::path_language::{self, Layout};
 use content::addresses::{in_markdown, is_relative, is_script, web_address};
 use content::paths::joined;
 use content::{Article, Format, Link, edits};
@@ -13,20 +16,27 @@ use url::Url;
 /// A link may start from a folder above the data folder, as "/docs/a.md" does.
 const MAX_FOLDERS_ABOVE: usize = 3;
 
-struct Site<'a> {
+struct Linker<'a> {
+    sites: &'a Sites,
     layout: &'a Layout,
     pattern: Option<&'a UrlPattern>,
     /// The files that are one article and have an address, by their path less its ending.
     pages: FxHashMap<&'a str, &'a Article>,
 }
 
-pub fn link(articles: &mut [Admitted], layout: &Layout, pattern: Option<&UrlPattern>) {
-    let site = Site { layout, pattern, pages: FxHashMap::default() };
+pub fn link(
+    articles: &mut [Admitted],
+    layout: &Layout,
+    pattern: Option<&UrlPattern>,
+    sites: &Sites,
+) {
+    let linker = Linker { sites, layout, pattern, pages: FxHashMap::default() };
     for article in articles.iter_mut() {
         if article.url.as_deref().is_some_and(is_script) {
             article.edit().url = None;
         }
-        if let Some(url) = site.new_address(article) {
+        anchors::settle(article, sites);
+        if let Some(url) = linker.new_address(article) {
             article.edit().url = Some(url.into());
         }
     }
@@ -35,27 +45,45 @@ pub fn link(articles: &mut [Admitted], layout: &Layout, pattern: Option<&UrlPatt
         return;
     }
     let pages = articles.iter().filter(|one| one.ties().is_whole_file && one.url.is_some());
-    let site = Site {
+    let linker = Linker {
         pages: pages.map(|page| (path_language::stem(&page.source), &**page)).collect(),
-        ..site
+        ..linker
     };
     let linking = articles.iter().enumerate().filter(|(_, article)| has_links(article));
-    let edits: Vec<_> = linking.map(|(at, article)| (at, site.edits(article))).collect();
+    let edits: Vec<_> = linking.map(|(at, article)| (at, linker.edits(article))).collect();
     for (at, edits) in edits.into_iter().filter(|(_, edits)| !edits.is_empty()) {
         edits::rewrite(articles[at].edit(), &edits);
     }
 }
 
-impl Site<'_> {
+impl Linker<'_> {
     /// None where an article keeps what it has.
     fn new_address(&self, article: &Article) -> Option<Url> {
-        let (pattern, ties) = (self.pattern?, article.ties());
+        let ties = article.ties();
+        let pattern = self.pattern.filter(|_| !ties.is_pulled)?;
+        let site = self.site_of(&article.source);
+        let generator = site.map(|site| site.generator);
         // Jekyll's ":title" and Eleventy's "{{ page }}" and "false" are no address yet.
         let is_template = |url: &&str| url.contains("/:") || url.contains("{{") || *url == "false";
         if let Some(own) = article.url.as_deref().filter(|url| !is_template(url)) {
             let is_path = is_relative(own) && !own.starts_with("www.");
             let is_words = own.contains(' ') && !own.contains('/');
-            return (is_path && !is_words).then(|| self.top(article)?.join(own).ok())?;
+            let from_the_top = own.strip_prefix('/').filter(|path| !path.starts_with('/'));
+            return match (from_the_top, generator) {
+                _ if !is_path || is_words => None,
+                // These two put the site's own folder before it.
+                (Some(path), Some(Generator::Hugo | Generator::Jekyll)) => {
+                    pattern.top("")?.join(&format!("./{path}")).ok()
+                }
+                _ => self.top(article)?.join(own).ok(),
+            };
+        }
+        if let Some(site) =
+            site.filter(|site| site.generator == Generator::Jekyll && !ties.post.is_empty())
+        {
+            let permalink = article.url.as_ref().or(site.permalink.as_ref())?;
+            let path = page_path::of_post(&article.source, &ties.post, permalink, site)?;
+            return pattern.top("")?.join(&format!("./{path}")).ok();
         }
         let names_the_file =
             (pattern.has("{path}") || pattern.has("{name}")) && !pattern.has("{id}");
@@ -63,18 +91,25 @@ impl Site<'_> {
             return None;
         }
         let mark = self.layout.mark(&article.source);
-        let neutral = mark.map(|mark| &*mark.neutral);
-        let mut path =
-            published_path(pattern, path_language::stem(&article.source), mark.zip(neutral));
-        if let Some(slug) = &ties.slug {
-            path = with_slug(&path, &percent_decode_str(slug).decode_utf8_lossy(), mark);
-        }
+        let slug = ties.slug.as_ref().map(|slug| percent_decode_str(slug).decode_utf8_lossy());
+        let stem = path_language::stem(&article.source);
+        let page = Page {
+            stem,
+            marked: mark.map(|mark| (mark, &*mark.neutral)),
+            slug: slug.as_deref(),
+            id: Some(article.id.as_str()).filter(|id| *id != stem && !id.contains('/')),
+        };
         pattern.fill(&Values {
-            path: &path,
+            path: &page.path(pattern, site)?,
             id: article.id.as_str(),
             id_is_path: ties.is_whole_file,
             language: self.language(article),
         })
+    }
+
+    /// A generator's rules are for its Markdown sources alone.
+    fn site_of(&self, file: &str) -> Option<&Site> {
+        self.sites.holding(file).filter(|_| is_markdown(file))
     }
 
     fn language<'a>(&'a self, article: &'a Article) -> &'a str {
@@ -88,11 +123,21 @@ impl Site<'_> {
 
     fn edits(&self, article: &Article) -> Vec<edits::Edit> {
         let own = article.url.as_deref().and_then(web_address);
+        let ties = article.ties();
+        let base = ties.base.as_deref().and_then(|base| match &own {
+            Some(own) => own.join(base).ok(),
+            None => web_address(base)
+                .or_else(|| self.top(article).filter(|_| base.starts_with('/'))?.join(base).ok()),
+        });
         let edit = |link: &Link| {
-            let url = self.destination(article, own.as_ref(), &link.address)?;
+            // Such a page is the published one, so its links name no files.
+            let url = match ties.is_pulled || ties.base.is_some() {
+                true => base.as_ref().or(own.as_ref())?.join(&link.address).ok()?,
+                false => self.destination(article, own.as_ref(), &link.address)?,
+            };
             Some((link.span.clone(), in_markdown(web_address(url.as_str())?.as_str())))
         };
-        article.ties().relative_links.iter().filter_map(edit).collect()
+        ties.relative_links.iter().filter_map(edit).collect()
     }
 
     fn destination(&self, article: &Article, own: Option<&Url>, address: &str) -> Option<Url> {
@@ -140,7 +185,10 @@ impl Site<'_> {
         let written = path_language::stem(from_top.unwrap_or(&path));
         let below = written.match_indices('/').map(|(slash, _)| &written[slash + 1..]);
         let above = below.take(if from_top.is_some() { MAX_FOLDERS_ABOVE } else { 0 });
-        let mut stems = [stem].into_iter().chain(names_source.then_some(written)).chain(above);
+        let site = self.site_of(&article.source);
+        let in_site = site.map(|site| format!("{}{}{written}", site.folder, site.pages));
+        let tops = in_site.as_deref().into_iter().chain([written]).filter(|_| names_source);
+        let mut stems = [stem].into_iter().chain(tops).chain(above);
         let visible = stems.find_map(|stem| self.pages.get(stem));
         if let Some(url) = visible.and_then(|page| web_address(page.url.as_ref()?)) {
             return Some(url);
@@ -150,38 +198,12 @@ impl Site<'_> {
         let neutral = mark.map(|mark| path_language::without_language(stem, &mark.language));
         let marked = mark.zip(neutral.as_deref().filter(|neutral| *neutral != stem));
         pattern.fill(&Values {
-            path: &published_path(pattern, stem, marked),
+            path: &Page { stem, marked, ..Page::default() }.path(pattern, site)?,
             id: stem,
             id_is_path: true,
             language: self.language(article),
         })
     }
-}
-
-/// `{path}`, for a file that may have a language in its path, and so a path without it.
-fn published_path(pattern: &UrlPattern, stem: &str, marked: Option<(&Mark, &str)>) -> String {
-    match marked {
-        Some((_, neutral)) if pattern.has("{language}") => without_index(neutral).to_owned(),
-        Some((mark, neutral)) if mark.kind == Kind::Docusaurus => {
-            without_index(&format!("{}/{neutral}", mark.written)).to_owned()
-        }
-        // "index.fr" is an index too.
-        Some((mark, neutral))
-            if mark.kind != Kind::WholeName && without_index(neutral) != neutral =>
-        {
-            stem.rsplit_once('/').map_or("", |(folder, _)| folder).to_owned()
-        }
-        _ => without_index(stem).to_owned(),
-    }
-}
-
-/// A slug replaces the last part. One that starts with a slash starts from the top of the docs.
-fn with_slug(path: &str, slug: &str, mark: Option<&Mark>) -> String {
-    let mut folders: Vec<&str> = path.split('/').collect();
-    folders.pop();
-    let is_top = |name: &&str| *name == "docs" || mark.is_some_and(|mark| mark.written == *name);
-    let kept = folders.into_iter().take_while(|name| !slug.starts_with('/') || is_top(name));
-    kept.chain(slug.split('/').filter(|name| !name.is_empty())).collect::<Vec<_>>().join("/")
 }
 
 fn is_markdown(path: &str) -> bool {

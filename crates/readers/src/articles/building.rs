@@ -4,7 +4,7 @@ use crate::generators::templates;
 use crate::html;
 use crate::html::html_text::Spacing;
 use crate::markings::{banners, doubts};
-use crate::markup::{links, outline};
+use crate::markup::{anchors, links, outline};
 use crate::raw_entry::RawEntry;
 use crate::records::record::Record;
 use content::text::{self, one_line, text_of, words};
@@ -116,11 +116,12 @@ fn article(
         )?;
     }
     let written = entry.body_line.map(|line| (line, FxBuildHasher.hash_one(&body)));
-    let (body, sections) = outline::outlined(links::with_references_inlined(body, file));
+    let (body, mut sections) = outline::outlined(links::with_references_inlined(body, file));
     let body_line = written
         .filter(|(_, written)| *written == FxBuildHasher.hash_one(&body))
         .map(|(line, _)| line);
-    let ties = Ties { partials, ..ties(entry, links::relative(&body, file)) };
+    let guessed_anchors = anchors::guess(&body, &mut sections, &entry.source_headings);
+    let ties = Ties { partials, guessed_anchors, ..ties(entry, links::relative(&body, file)) };
     let mut article = Article {
         id: ArticleId(id),
         title,
@@ -156,7 +157,7 @@ fn ties(entry: &mut RawEntry, relative_links: Vec<Link>) -> Ties {
         slug,
         relative_links,
         translation_key,
-
+        post: std::mem::take(&mut entry.post),
         page_starts: std::mem::take(&mut entry.page_starts),
         record_names: entry.record_names(),
         original: entry.reference("parent"),

@@ -3,9 +3,9 @@
 
 use super::internal_blocks;
 use super::rendering::Rendering;
-use crate::markup::code;
 use crate::markup::delimited_spans::{Enclosed, Marks};
 use crate::markup::hole::HOLE;
+use crate::markup::{anchors, code};
 use content::text::pattern;
 use content::{Marking, edits};
 use regex::Regex;
@@ -80,20 +80,28 @@ fn without_comments_and_conditions<'a>(source: &'a str, page: &mut Rendering) ->
         return source.into();
     }
     let code = code::spans(source, page.is_mdx);
+    let heading_id = |span: &Range<usize>| {
+        let line = source[span.end..].trim_start_matches([' ', '\t']);
+        let ends_line = line.is_empty() || line.starts_with('\n');
+        let is_heading =
+            || source[..span.start].rsplit('\n').next().is_some_and(|line| line.starts_with('#'));
+        anchors::carried_id(&source[span.clone()]).filter(|_| ends_line && is_heading())
+    };
+    let comments = comments(source, &code, page).into_iter();
     let mut spans: Vec<_> =
-        comments(source, &code, page).into_iter().map(|span| (span, "")).collect();
+        comments.map(|span| (span.clone(), heading_id(&span).unwrap_or_default())).collect();
     let scripted = if is_scripted { scripted(source, &code) } else { Vec::new() };
     for span in conditional(source, &code).into_iter().chain(scripted) {
         let caution = "what it has under a condition is for some readers only, and is not served; move what \
             all may read out of it";
         page.note(Marking::Caution(caution.to_owned()));
         let is_in_a_sentence = !opens_line(source, span.start);
-        spans.push((span, if is_in_a_sentence { HOLE } else { "" }));
+        spans.push((span, if is_in_a_sentence { HOLE } else { "" }.to_owned()));
     }
     spans.sort_by_key(|(span, _)| span.start);
     let (mut text, mut done) = (String::new(), 0);
     for (span, hole) in spans {
-        text.extend(source.get(done..span.start).into_iter().flat_map(|kept| [kept, hole]));
+        text.extend(source.get(done..span.start).into_iter().flat_map(|kept| [kept, &hole]));
         done = done.max(span.end);
     }
     (text + &source[done..]).into()

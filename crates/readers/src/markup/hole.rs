@@ -1,4 +1,3 @@
 //! What stands in for text that cannot be known.
 
-/// Stands for text that a reader of the site sees and that cannot be known here.
-pub const HOLE: &str = "[missing text]";
+pub use content::HOLE;

@@ -1,6 +1,7 @@
 //! The pieces of Markdown that every reader of pages needs.
 
 pub mod admonitions;
+pub mod anchors;
 pub mod code;
 pub mod delimited_spans;
 pub mod hole;

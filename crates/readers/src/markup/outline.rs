@@ -44,6 +44,7 @@ pub fn outlined(body: String) -> (String, Vec<Section>) {
     for Heading { level, span, text, own_id } in headings {
         kept.push_str(&body[done..span.start]);
         let start = kept.len();
+        let anchor = own_id.as_ref().map(|(id, _)| id.clone());
         let (id, written) =
             own_id.unwrap_or_else(|| (slug(&text.replace(HOLE, "")), span.end..span.end));
         kept.push_str(&body[span.start..written.start]);
@@ -51,8 +52,8 @@ pub fn outlined(body: String) -> (String, Vec<Section>) {
         done = span.end;
         let heading = text::whole_words(&text, MAX_HEADING_BYTES).to_owned();
         let end = kept.trim_end().len().max(start);
-        let id = unused(id, &mut uses);
-        sections.push(Section { anchor: Some(id.clone()), id, heading, level, span: start..end });
+        let id = unused(id, '-', &mut uses);
+        sections.push(Section { id, anchor, heading, level, span: start..end });
     }
     kept.push_str(&body[done..]);
     (kept, sections)
@@ -93,11 +94,8 @@ pub fn headings(body: &str) -> Vec<Heading> {
 }
 
 fn heading(body: &str, level: u8, span: Range<usize>) -> Heading {
-    let written = &body[span.clone()];
-    let own_id = OWN_ID.captures(written).and_then(|found| {
-        let (whole, id) = (found.get(1).or(found.get(3))?, found.get(2).or(found.get(4))?);
-        Some((id.as_str().to_owned(), span.start + whole.start()..span.start + whole.end()))
-    });
+    let own_id = own_id(&body[span.clone()])
+        .map(|(id, place)| (id, span.start + place.start..span.start + place.end));
     let cut = own_id.as_ref().map_or(span.end..span.end, |(_, place)| place.clone());
     let source = [&body[span.start..cut.start], &body[cut.end..span.end]].concat();
     let words = Parser::new(&source).map(|event| match event {
@@ -109,7 +107,14 @@ fn heading(body: &str, level: u8, span: Range<usize>) -> Heading {
     Heading { level, span, text, own_id }
 }
 
-/// The anchor that GitHub gives a heading, which most site generators follow.
+/// The id that a `written` heading carries, and where.
+pub fn own_id(written: &str) -> Option<(String, Range<usize>)> {
+    let found = OWN_ID.captures(written)?;
+    let (whole, id) = (found.get(1).or(found.get(3))?, found.get(2).or(found.get(4))?);
+    Some((id.as_str().to_owned(), whole.range()))
+}
+
+/// A section's id. Clients and logs hold these, so the rule never changes.
 fn slug(heading: &str) -> String {
     let is_kept = |letter: &char| letter.is_alphanumeric() || matches!(letter, ' ' | '-' | '_');
     let kept: String = heading.to_lowercase().chars().filter(is_kept).collect();
@@ -117,13 +122,13 @@ fn slug(heading: &str) -> String {
     if slug.is_empty() { "section".to_owned() } else { slug }
 }
 
-/// A repeated id takes "-1", "-2" and so on.
-fn unused(id: String, uses: &mut FxHashMap<String, usize>) -> String {
+/// A repeated id takes `joint` and then 1, 2 and so on.
+pub fn unused(id: String, joint: char, uses: &mut FxHashMap<String, usize>) -> String {
     let mut free = id.clone();
     while uses.contains_key(&free) {
         let count = uses.entry(id.clone()).or_default();
         *count += 1;
-        free = format!("{id}-{count}");
+        free = format!("{id}{joint}{count}");
     }
     uses.insert(free.clone(), 0);
     free

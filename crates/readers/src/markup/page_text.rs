@@ -1,5 +1,6 @@
 //! What a page's own text gives, whatever its format.
 
+use super::anchors::SourceHeading;
 use super::outline;
 use crate::records::record::Record;
 use content::Marking;
@@ -11,6 +12,8 @@ pub struct PageText {
     pub heading: Option<(String, usize)>,
     /// A title from further down, or from outside the text.
     pub other_title: Option<String>,
+    /// Only Markdown has any.
+    pub source_headings: Vec<SourceHeading>,
     pub fields: Record,
     /// Named values that count only if they are markings, such as HTML's meta elements.
     pub properties: Record,

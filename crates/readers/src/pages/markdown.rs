@@ -5,7 +5,7 @@ use crate::generators::{components, includes, templates};
 use crate::html;
 use crate::html::html_text::Spacing;
 use crate::markup::page_text::{PageText, titled};
-use crate::markup::{admonitions, code};
+use crate::markup::{admonitions, anchors, code};
 use content::text::pattern;
 use regex::Regex;
 use rustc_hash::FxHashSet;
@@ -25,7 +25,9 @@ static IMPORT: LazyLock<Regex> =
 pub fn page(source: &str, file: &str, rendering: &mut Rendering) -> Result<PageText, String> {
     let text = admonitions::plain(includes::expand(source, file, rendering));
     let text = components::with_plain_properties(text, rendering.is_mdx);
-    Ok(titled(visible(templates::filled(text, rendering), rendering)?))
+    let text = templates::filled(text, rendering);
+    let source_headings = anchors::source_headings(&text);
+    Ok(PageText { source_headings, ..titled(visible(text, rendering)?) })
 }
 
 /// MDX's imports and exports: whole paragraphs, until their braces close.

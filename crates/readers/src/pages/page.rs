@@ -5,7 +5,7 @@ use crate::articles::building::Identity;
 use crate::articles::reader::Reader;
 use crate::exports::mintlify;
 use crate::generators::rendering::Rendering;
-use crate::generators::{includes, templates};
+use crate::generators::{includes, jekyll, templates};
 use crate::html;
 use crate::markings::search::Search;
 use crate::markings::table::Rule;
@@ -92,6 +92,7 @@ pub fn add(
         text: mut body,
         heading,
         other_title,
+        source_headings,
         fields,
         properties,
         mut markings,
@@ -144,7 +145,9 @@ pub fn add(
     let key = record.iter().find(|(name, _)| matches!(&*field::key(name), "ref" | "pageid"));
     let key = key.filter(|_| head.has(Field::Language)).map(|(_, key)| key.clone());
     record.extend(key.map(|key| ("lang-ref".to_owned(), key)));
+    let post = jekyll::post(reader.file, &record).unwrap_or_default();
     let mut entry = RawEntry::new(record, reader.settings);
+    (entry.source_headings, entry.post) = (source_headings, post);
     entry.is_whole_file = true;
     entry.markings = markings;
     entry.body_is_text = true;
