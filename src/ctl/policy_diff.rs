@@ -111,7 +111,7 @@ fn effect(key: &str, old: &Value, new: &Value) -> Effect {
             false
         }
         "log.path" => return Effect::Review,
-        "tools.profile" | "search.language" | "data.generator" => return Effect::Neutral,
+        "tools.profile" | "search.language" => return Effect::Neutral,
         "search.review_tags" | "log.redact" => old.is_null(),
         // A pattern that starts with "!" takes files back in.
         "data.exclude" => {

@@ -22,7 +22,6 @@ fn words(random: &mut fastrand::Rng, count: usize) -> String {
 }
 
 /// In two segments whose articles alternate, with translations, and with articles of several parts.
-
 fn searcher(random: &mut fastrand::Rng) -> Searcher {
     let row = |at: usize| {
         let body = format!("{}\n\n## More\n\n{}", words(random, 6), words(random, 1 + at % 9));

@@ -211,8 +211,10 @@ fn anchors(site: &Site, id: &str) -> String {
     let anchor = |section: &Value| {
         let reply =
             server.call("get_article", json!({ "article_id": id, "section_id": section["id"] }));
-        let url = percent_encoding::percent_decode_str(reply["url"].as_str().unwrap())
-            .decode_utf8_lossy();
+        let url = percent_encoding::percent_decode_str(
+            reply["structuredContent"]["url"].as_str().unwrap(),
+        )
+        .decode_utf8_lossy();
         url.split_once('#').map_or("-", |(_, anchor)| anchor).to_owned()
     };
     sections.iter().map(anchor).collect::<Vec<_>>().join(" ")
@@ -310,7 +312,7 @@ fn the_policy_names_the_generator_where_no_file_does() {
     assert_eq!(["a", "b/c"].map(|id| anchors(&site, id)), ["ete", "été"]);
     assert_has(&site.ctl(&["policy", "explain"]).text(0), &["\"mkdocs\" (data.generator)"]);
     assert_has(
-        &site.ctl(&["policy", "diff", "old.toml", "policy.toml"]).text(0),
+        &site.ctl(&["policy", "diff", "old.toml", "policy.toml"]).text(1),
         &["data.generator"],
     );
     assert_eq!(site.check().1.matches("supportkb pull").count(), 1);

@@ -214,3 +214,50 @@ fn ending(path: &str) -> Option<&str> {
     let (_, ending) = path.rsplit('/').next()?.rsplit_once('.')?;
     ending.contains(char::is_alphabetic).then_some(ending)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::catalog::approval::{Lock, LockMode, Rules, decide};
+    use crate::catalog::path_language::Layout;
+    use content::{Format, Settings, Ties};
+
+    /// The first link in a page's body, and the link of its section.
+    fn linked(change: fn(&mut Ties)) -> String {
+        let page = "---\nurl: https://h.example/a/b\n---\n# T\n\n[c](c.md)\n\n## Fees\n\nText.\n";
+        let settings = Settings::new(content::text::UTF_8, &[], &Default::default(), None);
+        let parsed = readers::parse(
+            Format::Markdown,
+            "b.md",
+            page.as_bytes(),
+            &settings,
+            &Default::default(),
+        );
+        let audiences = &["public".to_owned()];
+        let rules = Rules {
+            audiences,
+            require_approval: false,
+            mode: LockMode::Off,
+            lock: Lock::EMPTY,
+            now: 0,
+        };
+        let mut articles = [decide(&parsed.articles[0], &[], &rules).ok().unwrap()];
+        change(articles[0].edit().ties.as_mut().unwrap());
+        let layout = Layout::of([("b.md", &articles[..])].into_iter());
+        let pattern = "https://h.example/docs/{path}/".to_owned().try_into().ok();
+        super::link(&mut articles, &layout, pattern.as_ref(), &Default::default());
+        let [article] = articles;
+        let link = article.link(article.sections.first()).unwrap();
+        format!("{} {link}", article.body.lines().next().unwrap()).replace("https://h.example", "")
+    }
+
+    #[test]
+    fn a_published_page_is_followed_as_a_browser_would() {
+        assert_eq!(linked(|_| {}), "[c](/docs/c/) /a/b#fees");
+        assert_eq!(linked(|ties| ties.is_pulled = true), "[c](/a/c.md) /a/b");
+        assert_eq!(linked(|ties| ties.base = Some("../v2/".into())), "[c](/v2/c.md) /a/b#fees");
+        assert_eq!(
+            linked(|ties| ties.base = Some("https://h.example/v3/".into())),
+            "[c](/v3/c.md) /a/b#fees"
+        );
+    }
+}
