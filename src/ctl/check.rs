@@ -50,6 +50,8 @@ struct Report {
     articles_without_link: usize,
     /// What would give them one.
     link_remedy: Option<&'static str>,
+    /// Source pages with text that only their published site has.
+    pages_with_holes: usize,
     articles: Vec<Served>,
     sources: Vec<Age>,
 }
@@ -157,6 +159,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
         fields_left_out: catalog.left_out.clone(),
         articles_without_link,
         link_remedy,
+        pages_with_holes: catalog.articles().iter().filter(|one| lint::has_holes(one)).count(),
         articles: catalog.articles().iter().map(served).collect(),
         sources,
     };
@@ -227,6 +230,12 @@ fn for_people(report: &Report, list: bool) -> String {
         let age = counted(age_seconds.map(|age| age.max(0) / 3600)? as u64, "hour", "hours");
         Some(format!("The source {name} was last pulled {age} ago, at {}.", pulled.as_ref()?))
     }));
+    if report.pages_with_holes > 0 {
+        let pages = counted(report.pages_with_holes as u64, "page lacks", "pages lack");
+        lines.push(format!(
+            "{pages} text that only the published site has; `supportkb pull` fetches that site."
+        ));
+    }
     if report.waiting > 0 {
         let waiting = counted(report.waiting as u64, "article waits", "articles wait");
         lines.push(format!("{waiting} for approval; run `supportkb review`."));
