@@ -74,6 +74,9 @@ pub struct Citation {
     /// The article's own sentences that the server verified.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub quote: Option<String>,
+    /// The headings above that quote, and its section.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context: Option<String>,
 }
 
 #[derive(Serialize)]

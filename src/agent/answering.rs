@@ -145,16 +145,30 @@ impl Agent {
         for (section_id, words) in places {
             let read =
                 reading::read(&self.client, &Spot { id, language, section_id, words }).await?;
-            let Some(read) = read.filter(|read| read.origin.digest == cited.digest) else {
+            let Some(mut read) = read.filter(|read| read.origin.digest == cited.digest) else {
                 continue;
             };
+            // A heading further up may say "What never to do".
+            let own = read.answer.text.lines().next().unwrap_or_default();
+            let above = cited
+                .context
+                .lines()
+                .skip(1)
+                .filter(|line| !line.is_empty())
+                .take_while(|line| line.starts_with('#') && *line != own);
+            let above: String = above
+                .filter(|line| !read.answer.text.contains(line))
+                .map(|line| format!("{line}\n\n"))
+                .collect();
+            read.answer.text.insert_str(0, &above);
             let scores = seen.iter().filter(|hit| hit.id == id).map(|hit| hit.score);
             let mut found = grounded(id.to_owned(), read, Grounds::Quote);
             (found.score, found.needs_human_review) =
                 (scores.fold(0.0, f64::max), cited.needs_human_review);
             (found.citation.section, found.citation.page) = (cited.section, cited.page);
             found.citation.url = cited.url;
-            found.citation.quote = Some(cited.quote);
+            (found.citation.quote, found.citation.context) =
+                (Some(cited.quote), Some(cited.context));
             return Ok(Some(found));
         }
         Ok(None)
@@ -193,6 +207,7 @@ fn grounded(
             url: origin.url,
             page: None,
             quote: None,
+            context: None,
         },
         grounded_by,
         needs_human_review: origin.needs_human_review,

@@ -1,6 +1,7 @@
 //! Accepts a model's wording only if one sentence of the article supports each of its sentences.
 
 use super::claims::{self, Claim, Stated};
+use super::omissions::{LABEL, Outline, Vital};
 use content::text::pattern;
 use regex::Regex;
 use std::sync::LazyLock;
@@ -22,12 +23,13 @@ static ASIDE: LazyLock<Regex> = LazyLock::new(|| {
 
 struct Sentence<'a> {
     text: &'a str,
+    offset: usize,
     claims: Vec<Stated>,
     is_question: bool,
 }
 
 fn sentences(text: &str) -> Vec<Sentence<'_>> {
-    let mut start = 0;
+    let (whole, mut start) = (text, 0);
     let parts = END.find_iter(text).map(|end| {
         (text[std::mem::replace(&mut start, end.end())..end.start()].trim(), end.as_str())
     });
@@ -37,7 +39,8 @@ fn sentences(text: &str) -> Vec<Sentence<'_>> {
     worded
         .map(|(text, end)| Sentence {
             text,
-            claims: claims::read(text),
+            offset: text.as_ptr().addr() - whole.as_ptr().addr(),
+            claims: claims::read(&LABEL.replace(text, "")),
             is_question: end.starts_with(['?', '？']),
         })
         .collect()
@@ -53,7 +56,7 @@ pub fn check(wording: &str, article: &str, id: &str) -> Result<(), String> {
         .replace(&format!("[{id}]"), "")
         .replace(&format!("({id})"), "");
     let article = ASIDE.replace_all(article, "");
-    let (written, mut sources) = (sentences(&wording), sentences(&article));
+    let (written, all) = (sentences(&wording), sentences(&article));
     if written.is_empty() {
         return Err("the model's answer is empty or was cut short".to_owned());
     }
@@ -63,17 +66,59 @@ pub fn check(wording: &str, article: &str, id: &str) -> Result<(), String> {
             && lead.claims.iter().any(|stated| stated.binding)
             && !wording.contains(lead.text)
     };
-    sources.truncate(sources.iter().position(governs).unwrap_or(sources.len()));
+    let sources = &all[..all.iter().position(governs).unwrap_or(all.len())];
+    let mut supports = Vec::new();
     for (number, sentence) in (1..).zip(&written) {
-        let alike = sources.iter().filter(|source| source.is_question == sentence.is_question);
-        let nearest = alike.map(|source| objection(&sentence.claims, &source.claims)).min();
-        if let (_, Some(reason)) = nearest.unwrap_or((0, Some("it has no counterpart"))) {
-            return Err(format!(
-                "sentence {number} is not supported by a sentence of the article: {reason}"
-            ));
+        let alike = sources
+            .iter()
+            .enumerate()
+            .filter(|(_, source)| source.is_question == sentence.is_question);
+        // Of two equal sentences, the one that comes next.
+        let nearest = alike
+            .map(|(at, source)| {
+                (objection(&sentence.claims, &source.claims), supports.last() >= Some(&at), at)
+            })
+            .min();
+        match nearest.unwrap_or(((0, Some("it has no counterpart")), false, 0)) {
+            ((_, None), _, at) => supports.push(at),
+            ((_, Some(reason)), ..) => {
+                return Err(format!(
+                    "sentence {number} is not supported by a sentence of the article: {reason}"
+                ));
+            }
         }
     }
-    Ok(())
+    omission(&written, &all, &supports, &Outline::of(&article))
+        .map_or(Ok(()), |reason| Err(reason.to_owned()))
+}
+
+/// `supports` gives the source of each written sentence. What is vital in a section that they draw
+/// on, or above all sections, must be there whole.
+fn omission(
+    written: &[Sentence],
+    sources: &[Sentence],
+    supports: &[usize],
+    outline: &Outline,
+) -> Option<&'static str> {
+    let vital = |at: usize| outline.vital(sources[at].text, sources[at].offset);
+    let section = |at: usize| outline.section_at(sources[at].offset);
+    let is_kept = |at: usize| {
+        sources[at].claims.iter().all(|stated| {
+            written
+                .iter()
+                .zip(supports)
+                .any(|(own, source)| *source == at && holds(&own.claims, &stated.claim))
+        })
+    };
+    let concerned = (0..sources.len()).filter(|at| {
+        section(*at) == 0 || supports.iter().any(|used| section(*used) == section(*at))
+    });
+    match concerned.filter(|at| !is_kept(*at)).find_map(vital) {
+        Some(Vital::Warning) => Some("it drops a warning of the article"),
+        Some(Vital::Step) => Some("it drops a step of the article"),
+        None => (!supports.iter().filter(|at| vital(**at) == Some(Vital::Step)).is_sorted())
+            .then_some("it changes the order of the steps"),
+    }
 }
 
 fn holds(holder: &[Stated], claim: &Claim) -> bool {
@@ -101,7 +146,10 @@ fn objection(written: &[Stated], source: &[Stated]) -> (usize, Option<&'static s
         Some(Claim::Figure(..)) => Some("a figure differs"),
         Some(Claim::Literal(_)) => Some("a link or a code differs"),
         Some(_) => Some("it has words that the article's sentence has not"),
-        None if written.is_empty() => Some("it says nothing that can be checked"),
+        None if written.is_empty() && !source.is_empty() => {
+            Some("it says nothing that can be checked")
+        }
+        None if written.is_empty() => None,
         None => distortion(written, source),
     };
     (missing.len(), reason)
@@ -144,15 +192,17 @@ fn distortion(written: &[Stated], source: &[Stated]) -> Option<&'static str> {
         })
     };
     let (figures, denials) = (count(written, is_figure), count(written, is_denial));
-    let only_reordered =
-        figures == 1 && denials == 0 && source.iter().all(|stated| holds(written, &stated.claim));
+    let mut rest = source.iter();
+    let is_in_order = written.iter().all(|stated| rest.any(|own| own.claim.matches(&stated.claim)));
     if denials != count(source, is_denial) {
         Some(NEGATION)
     } else if source.iter().any(|stated| stated.binding && !holds(written, &stated.claim)) {
         Some("it drops a condition or a qualifier")
     } else if source.windows(2).any(splits_figure) {
         Some("it drops part of a figure")
-    } else if figures + denials > 0 && !only_reordered && !(0..source.len()).any(follows_from) {
+    } else if !is_in_order {
+        Some("its words are not in the article's order")
+    } else if figures + denials > 0 && !(0..source.len()).any(follows_from) {
         Some("it moves a figure or a negation to another subject")
     } else {
         None
@@ -181,9 +231,9 @@ mod tests {
         for wording in [
             ARTICLE,
             "Your link expires after 30 minutes [kb-1].",
-            "After thirty minutes, the link will expire. Support doesn't change invoices!",
+            "The link will expire after thirty minutes. Support doesn't change invoices!",
             "Support can open a ticket.",
-            "For ERR-4012, see https://help.example.org/reset.",
+            "See https://help.example.org/reset for ERR-4012.",
             "Basic keeps files for one week.",
             "Le support ne demande pas votre mot de passe. Les sauvegardes durent 90 jours.",
         ] {
@@ -223,10 +273,40 @@ mod tests {
                 "Seul un administrateur peut supprimer un compte.",
                 "Vous pouvez supprimer un compte.",
             ),
+            ("Team replaces Solo.", "Solo replaces Team."),
+            ("Team replaces Solo.", "Team is replaced by Solo."),
+            ("Solo is replaced by Team.", "Solo replaces Team."),
+            ("Move files from Inbox to Archive.", "Move files to Inbox from Archive."),
             ("You may receive a refund.", "You will receive a refund."),
         ] {
             assert_eq!(check(article, article, "kb-1"), Ok(()), "{article}");
             assert!(check(wording, article, "kb-1").is_err(), "{wording}");
+        }
+    }
+
+    #[test]
+    fn a_warning_or_a_step_of_the_section_is_kept() {
+        let article = "## Reset\n\nA reset takes a minute.\n\nWarning:\n\nA reset erases your settings.\n\n\
+            1. Unplug the router.\n2. Hold the button and count to ten.\n\n## Colours\n\nGreen means ready. Never cover the lamp.";
+        let (warning, first, second) = (
+            "A reset erases your settings.",
+            "Unplug the router.",
+            "Hold the button and count to ten.",
+        );
+        assert_eq!(check(&[warning, first, second].join(" "), article, "kb-1"), Ok(()));
+        assert_eq!(check(article, article, "kb-1"), Ok(()));
+        for (sentences, reason) in [
+            (&[first, second][..], "a warning"),
+            (&[warning, second], "a step"),
+            (&[warning, first, "Hold the button."], "a step"),
+            (&[warning, second, first], "order of the steps"),
+            (&[warning, first, second, "Green means ready."], "a warning"),
+        ] {
+            let verdict = check(&sentences.join(" "), article, "kb-1");
+            assert!(
+                verdict.as_ref().is_err_and(|said| said.contains(reason)),
+                "{sentences:?}: {verdict:?}"
+            );
         }
     }
 

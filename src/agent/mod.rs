@@ -11,6 +11,7 @@ mod guard;
 mod launch;
 mod llm;
 mod modes;
+mod omissions;
 mod reading;
 mod render;
 

@@ -4,8 +4,9 @@ use super::{AudienceView, Caller, Refusal, reply_size};
 use crate::audit::{Call, Outcome};
 use crate::wire::{CiteArguments, CiteReply, Reason, Verified};
 use content::Article;
-use content::text::{MIN_QUOTE_CHARS, Quote};
+use content::text::{self, MIN_QUOTE_CHARS, Quote};
 use serde_json::{Value, json};
+use std::ops::Range;
 
 impl Caller {
     pub(super) fn cite(
@@ -29,16 +30,17 @@ impl Caller {
         let article_id = article.id.as_str().to_owned();
         call.citing(
             article,
-            found.as_ref().and_then(|(_, (start, _))| article.section_at((*start)?)),
+            found.as_ref().and_then(|(_, (span, _))| article.section_at(span.as_ref()?.start)),
         );
-        let Some((_, (start, quote))) = found else {
+        let Some((_, (span, quote))) = found else {
             call.outcome = Outcome::NotInArticle;
             return Ok(json!(CiteReply::NotInArticle { article_id }));
         };
         call.outcome = Outcome::Verified;
+        let start = span.as_ref().map(|span| span.start);
         let section =
             start.and_then(|start| article.section_at(start)).map(|at| &article.sections[at]);
-        let reply = CiteReply::Verified(Box::new(Verified {
+        let mut verified = Verified {
             article_id,
             title: article.title.clone(),
             section: section.map(|section| section.heading.clone()),
@@ -47,20 +49,51 @@ impl Caller {
             language: article.language_code().map(str::to_owned),
             page: article.page_at(start.unwrap_or(0)),
             quote,
+            context: String::new(),
             source: article.source.clone(),
             digest: article.digest.to_string(),
             needs_human_review: view.needs_review(article),
-        }));
-        reply_size::whole(json!(reply), self.reply_bytes()).map_err(|refusal| {
-            Refusal::new(refusal.reason, format!("Quote fewer sentences. {}", refusal.message))
-        })
+        };
+        // The context gives way, down to the length of the quote.
+        let (limit, least) = (self.reply_bytes(), verified.quote.chars().count());
+        let mut most = least.max(limit / 2);
+        loop {
+            verified.context = context(article, span.clone(), most);
+            match reply_size::whole(json!(CiteReply::Verified(verified.clone().into())), limit) {
+                Err(_) if most > least => most = least.max(most * 3 / 4),
+                fitted => {
+                    return fitted.map_err(|refusal| {
+                        Refusal::new(
+                            refusal.reason,
+                            format!("Quote fewer sentences. {}", refusal.message),
+                        )
+                    });
+                }
+            }
+        }
     }
 }
 
-/// The article's own sentences, and where they start if that is in the body.
-fn locate(quote: &Quote, article: &Article) -> Option<(Option<usize>, String)> {
+/// The title, the headings above the quote at `span`, and about `most` characters of its section.
+fn context(article: &Article, span: Option<Range<usize>>, most: usize) -> String {
+    let span = span.unwrap_or_default();
+    let [first, last] = [span.start, span.end.saturating_sub(1)].map(|at| article.section_at(at));
+    let (start, end) = (article.own_span(first).start, article.own_span(last).end.max(span.end));
+    let own =
+        text::excerpt_within(&article.body[start..end], span.start - start..span.end - start, most)
+            .text;
+    let above = first
+        .into_iter()
+        .flat_map(|first| article.sections_above(first))
+        .map(|section| &article.body[section.span.clone()]);
+    Vec::from_iter([&*format!("# {}", article.title)].into_iter().chain(above).chain([&*own]))
+        .join("\n\n")
+}
+
+/// The article's own sentences, and where they are if that is in the body.
+fn locate(quote: &Quote, article: &Article) -> Option<(Option<Range<usize>>, String)> {
     if let Some(span) = quote.find_in(&article.body) {
-        return Some((Some(span.start), article.body[span].to_owned()));
+        return Some((Some(span.clone()), article.body[span].to_owned()));
     }
     // A reader sees the title just above the body, so a quote may run from one into the other.
     let page = format!("{}\n\n{}", article.title, article.body);

@@ -95,7 +95,7 @@ pub enum FeedbackReply {
     },
 }
 
-#[derive(Deserialize, JsonSchema, Serialize)]
+#[derive(Clone, Deserialize, JsonSchema, Serialize)]
 pub struct Verified {
     /// Of the translation that holds the quote.
     pub article_id: String,
@@ -119,6 +119,9 @@ pub struct Verified {
     pub page: Option<usize>,
     /// The article's own text, widened to whole sentences. Answer from this, not from your copy.
     pub quote: String,
+    /// The headings above the quote, and its section. Read it: it can reverse or limit the quote.
+    #[serde(default)]
+    pub context: String,
     /// The file that holds the article, relative to the data folder.
     pub source: String,
     /// Changes whenever the article's content does.

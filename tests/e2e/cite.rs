@@ -131,3 +131,25 @@ fn what_a_model_is_told_follows_the_policy() {
     assert_has(&without[3], &["No approved article covers"]);
     assert_has(&without[4], &["but no article's text"]);
 }
+
+#[test]
+fn a_verified_quote_comes_with_what_governs_it() {
+    let filler = "This line only takes room.\n\n".repeat(200);
+    let rows = "| Wait | Wait again |\n".repeat(300);
+    let page = format!(
+        "# Router\n\n## What never to do\n\n### Updates\n\n:::danger[Stop]\n\n{filler}These have broken routers:\n\n| Mistake | Remedy |\n|---|---|\n{rows}| Unplug the router during an update | None |\n\n:::\n\n## Scams\n\nA scam looks like this:\n\n> Call this number to unlock it.\n\nIgnore it."
+    );
+    let mut session = Site::of(&[("a.md", &page)]).set("limits.max_reply_bytes = 4096").serve();
+    let mut context = |quote: &str| {
+        session.result("cite_article", json!({ "article_id": "a", "quote": quote }))["context"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
+    assert_eq!(
+        context("Call this number to unlock it."),
+        "# Router\n\n## Scams\n\nA scam looks like this:\n\n> Call this number to unlock it.\n\nIgnore it."
+    );
+    let cut = context("Unplug the router during an update");
+    assert!(cut.starts_with("# Router\n\n## What never to do\n\n### Updates\n\nDanger: Stop\n\nThese have broken routers:\n\n| Mistake | Remedy |") && cut.contains("Unplug"), "{cut}");
+}

@@ -177,6 +177,20 @@ impl Article {
         self.span_until(own.span.start, later.iter().find(|next| next.level <= own.level))
     }
 
+    /// The sections that `section` stands under, from the top down.
+    pub fn sections_above(&self, section: usize) -> Vec<&Section> {
+        let mut level = self.sections.get(section).map_or(0, |own| own.level);
+        let is_higher = |above: &&Section| {
+            above.level < level && {
+                level = above.level;
+                true
+            }
+        };
+        let mut above = Vec::from_iter(self.sections.iter().take(section).rev().filter(is_higher));
+        above.reverse();
+        above
+    }
+
     /// A section without those under it, or the lead.
     pub fn own_span(&self, section: Option<usize>) -> Range<usize> {
         let start = section.and_then(|at| self.sections.get(at)).map_or(0, |own| own.span.start);

@@ -234,6 +234,7 @@ mod tests {
         );
         let audiences = &["public".to_owned()];
         let rules = Rules {
+            shown: Default::default(),
             audiences,
             require_approval: false,
             mode: LockMode::Off,

@@ -1,9 +1,11 @@
 //! How much of a section is an answer. The agent, the `answer` prompt and `eval` all cut here.
 
+use super::governing::governing;
 use super::sentences;
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 use std::ops::Range;
 
+const GAP: &str = "\n\n";
 const SHORT_BODY_CHARS: usize = 1500;
 const MAX_ANSWER_CHARS: usize = 3000;
 
@@ -18,8 +20,8 @@ pub fn is_short(body: &str) -> bool {
     body.chars().nth(SHORT_BODY_CHARS).is_none()
 }
 
-fn is_too_long(text: &str) -> bool {
-    text.chars().nth(MAX_ANSWER_CHARS).is_some()
+fn is_too_long(text: &str, most: usize) -> bool {
+    text.chars().nth(most).is_some()
 }
 
 /// What is kept or left whole: a block, or a row, item or line of a block that is too long.
@@ -32,20 +34,35 @@ struct Unit<'a> {
     closing: &'a str,
 }
 
-/// The whole of `section` if it fits, and else the blocks around the bytes at `focus`.
+/// An answer: the whole of `section` if it fits, and else the blocks around the bytes at `focus`.
 pub fn excerpt(section: &str, focus: Range<usize>) -> Excerpt {
-    if !is_too_long(section) {
+    excerpt_within(section, focus, MAX_ANSWER_CHARS)
+}
+
+/// In `most` characters. The lines that govern the focus come first, however far above it they stand.
+pub fn excerpt_within(section: &str, focus: Range<usize>, most: usize) -> Excerpt {
+    if !is_too_long(section, most) {
         return Excerpt { text: section.to_owned(), is_cut: false };
     }
-    let units = units(section, &focus);
+    let lines =
+        Vec::from_iter(governing(section, focus.start).into_iter().map(|line| &section[line]));
+    let length = |line: &&str| line.chars().count() + GAP.len();
+    let room = most.saturating_sub(lines.iter().map(length).sum()).max(1);
+    let near = around(section, focus, room);
+    let far = lines.into_iter().filter(|line| !near.contains(line));
+    Excerpt { text: Vec::from_iter(far.chain([&*near])).join(GAP), is_cut: true }
+}
+
+fn around(section: &str, focus: Range<usize>, most: usize) -> String {
+    let units = units(section, &focus, most);
     let overlap = |at: &usize| {
         let span = &units[*at].span;
         span.end.min(focus.end).saturating_sub(span.start.max(focus.start))
     };
-    let small = (0..units.len()).filter(|at| !is_too_long(&section[units[*at].span.clone()]));
+    let small = (0..units.len()).filter(|at| !is_too_long(&section[units[*at].span.clone()], most));
     let Some(centre) = small.rev().max_by_key(overlap).filter(|at| overlap(at) > 0) else {
         let rest = section.get(focus.start..).unwrap_or(section).trim_start();
-        return Excerpt { text: super::prefix(rest, MAX_ANSWER_CHARS).to_owned(), is_cut: true };
+        return super::prefix(rest, most).to_owned();
     };
     let pieces = |first: usize, last: usize| {
         let (first, last) = (&units[first], &units[last]);
@@ -53,7 +70,7 @@ pub fn excerpt(section: &str, focus: Range<usize>) -> Excerpt {
     };
     let length = |first, last| pieces(first, last).iter().flat_map(|piece| piece.chars()).count();
     let (mut first, mut last) = (centre, centre);
-    let fits = |first, last| length(first, last) <= MAX_ANSWER_CHARS;
+    let fits = |first, last| length(first, last) <= most;
     while first > 0 && overlap(&(first - 1)) > 0 && fits(first - 1, last) {
         first -= 1;
     }
@@ -61,8 +78,8 @@ pub fn excerpt(section: &str, focus: Range<usize>) -> Excerpt {
         last += 1;
     }
     // What follows a match matters more, so what leads to it first gets a third of the room.
-    let lead_in = (2 * length(first, last) + MAX_ANSWER_CHARS) / 3;
-    while first > 0 && length(first - 1, last) <= lead_in.min(MAX_ANSWER_CHARS) {
+    let lead_in = (2 * length(first, last) + most) / 3;
+    while first > 0 && length(first - 1, last) <= lead_in.min(most) {
         first -= 1;
     }
     while last + 1 < units.len() && fits(first, last + 1) {
@@ -75,12 +92,11 @@ pub fn excerpt(section: &str, focus: Range<usize>) -> Excerpt {
         first -= 1;
     }
     let [opening, text, closing] = pieces(first, last);
-    let text = if fits(first, last) { [opening, text, closing].concat() } else { text.to_owned() };
-    Excerpt { text, is_cut: true }
+    if fits(first, last) { [opening, text, closing].concat() } else { text.to_owned() }
 }
 
 /// A block that is too long is taken apart only where the focus is in it, or else left out whole.
-fn units<'a>(section: &'a str, focus: &Range<usize>) -> Vec<Unit<'a>> {
+fn units<'a>(section: &'a str, focus: &Range<usize>, most: usize) -> Vec<Unit<'a>> {
     let mut blocks: Vec<(Tag, Range<usize>, Vec<Range<usize>>)> = Vec::new();
     let mut depth = 0_usize;
     for (event, span) in Parser::new_ext(section, Options::ENABLE_TABLES).into_offset_iter() {
@@ -98,7 +114,7 @@ fn units<'a>(section: &'a str, focus: &Range<usize>) -> Vec<Unit<'a>> {
         }
         depth += 1;
     }
-    let is_long = |span: &Range<usize>| is_too_long(&section[span.clone()]);
+    let is_long = |span: &Range<usize>| is_too_long(&section[span.clone()], most);
     let mut units = Vec::new();
     for (tag, span, mut inner) in blocks {
         // The indent is part of a block.
@@ -124,7 +140,7 @@ fn units<'a>(section: &'a str, focus: &Range<usize>) -> Vec<Unit<'a>> {
         for piece in inner {
             let piece = piece.start..piece.start + section[piece].trim_end().len();
             let spans = if is_long(&piece) || !closing.is_empty() {
-                lines(section, piece)
+                lines(section, piece, most)
             } else {
                 vec![piece]
             };
@@ -151,11 +167,11 @@ fn units<'a>(section: &'a str, focus: &Range<usize>) -> Vec<Unit<'a>> {
 }
 
 /// The lines of `span`, and the sentences of a long one.
-fn lines(section: &str, span: Range<usize>) -> Vec<Range<usize>> {
+fn lines(section: &str, span: Range<usize>, most: usize) -> Vec<Range<usize>> {
     let (mut found, mut start) = (Vec::new(), span.start);
     for line in section[span].split_inclusive('\n') {
-        if line.len() > MAX_ANSWER_CHARS / 2 {
-            let cut = sentences(line, MAX_ANSWER_CHARS / 2);
+        if line.len() > most / 2 {
+            let cut = sentences(line, (most / 2).max(char::MAX_LEN_UTF8));
             found.extend(cut.into_iter().map(|one| start + one.start..start + one.end));
         } else if !line.trim().is_empty() {
             found.push(start..start + line.trim_end().len());
@@ -186,10 +202,27 @@ mod tests {
     fn a_row_keeps_its_header_and_code_its_fences() {
         let rows = numbered(400, |at| format!("| row {at} | {at} euros |\n"));
         let text = around(&format!("Fees:\n\n| Name | Fee |\n|---|---|\n{rows}"), "row 300 |");
-        assert!(text.starts_with("| Name | Fee |\n|---|---|\n| row ") && text.ends_with("euros |"));
+        assert!(
+            text.starts_with("Fees:\n\n| Name | Fee |\n|---|---|\n| row ")
+                && text.ends_with("euros |")
+        );
         let code = numbered(400, |at| format!("  echo step {at};\n"));
         let text = around(&format!("```sh\n{code}```\n"), "step 200;");
         assert!(text.starts_with("```sh\n  echo") && text.ends_with(";\n```"), "{text}");
+    }
+
+    #[test]
+    fn a_far_part_keeps_its_heading_its_label_and_what_introduces_it() {
+        let items = numbered(400, |at| format!("  - Mistake {at}\n"));
+        let prose =
+            numbered(100, |at| format!("Paragraph {at} says the same thing at some length.\n\n"));
+        let text = around(
+            &format!(
+                "## Router\n\nDanger: Do not try this\n\n{prose}Each of these voids the warranty.\n\n- Never\n{items}"
+            ),
+            "Mistake 300",
+        );
+        assert!(text.starts_with("## Router\n\nDanger: Do not try this\n\nEach of these voids the warranty.\n\n- Never\n\n  - Mistake"), "{text}");
     }
 
     #[test]

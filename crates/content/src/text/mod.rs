@@ -1,6 +1,7 @@
 //! Text helpers that the readers and the server share.
 
 mod excerpt;
+mod governing;
 mod inert;
 mod language;
 mod quote;
@@ -10,7 +11,7 @@ pub mod table;
 pub mod words;
 
 pub use encoding_rs::{Encoding, UTF_8};
-pub use excerpt::{Excerpt, excerpt, is_short};
+pub use excerpt::{Excerpt, excerpt, excerpt_within, is_short};
 pub use inert::{escaped, quoted};
 pub use language::{Language, Role};
 pub use quote::{MIN_QUOTE_CHARS, Quote};

@@ -39,7 +39,7 @@ pub fn find(quote: &[Symbol], markdown: &str) -> Option<Range<usize>> {
 
 impl Matcher<'_> {
     fn read(&mut self, kind: Kind, piece: &str, source: Range<usize>) {
-        let skipping = if matches!(kind, Kind::Aside | Kind::Caption) {
+        let skipping = if matches!(kind, Kind::Aside | Kind::Caption | Kind::Struck) {
             self.attempts.clone()
         } else {
             Vec::new()
@@ -47,14 +47,22 @@ impl Matcher<'_> {
         // An escape or an entity has another length in the source, so its whole piece stands for it.
         let is_verbatim = self.markdown.get(source.clone()) == Some(piece);
         symbols::spell(piece, |letter, span| {
+            let spacing =
+                (kind == Kind::Code && span.start > 0).then_some(self.written.ends_in_a_space());
             let as_written = self.written.join(letter);
-            let is_shown = kind == Kind::Text || (kind == Kind::Markup && letter.is_whitespace());
+            let is_shown = matches!(kind, Kind::Text | Kind::Code)
+                || (kind == Kind::Markup && letter.is_whitespace());
             let as_shown = if is_shown { self.shown.join(letter) } else { as_written };
             if !letter.is_whitespace() && self.found.is_none() {
-                let edges = [span.start, span.end].map(|at| symbols::is_whole(piece, &(at..at)));
+                let edges = [span.start, span.end].map(|at| match kind {
+                    Kind::Struck => at == 0 || at == piece.len(),
+                    _ => symbols::is_whole(piece, &(at..at)),
+                });
                 let own = source.start + span.start..source.start + span.end;
                 let fits = |symbol: &Symbol| {
-                    symbol.letter == letter && [as_written, as_shown].contains(&symbol.is_joined)
+                    symbol.letter == letter
+                        && [as_written, as_shown].contains(&symbol.is_joined)
+                        && spacing.zip(symbol.is_spaced).is_none_or(|(page, quote)| page == quote)
                 };
                 self.step(kind, fits, if is_verbatim { own } else { source.clone() }, edges);
             }

@@ -37,9 +37,13 @@ impl<'a> Quote<'a> {
     /// The bytes of `markdown` that hold the quote, widened to whole sentences.
     pub fn find_in(&self, markdown: &str) -> Option<Range<usize>> {
         let copied = markdown.find(self.text).map(|start| start..start + self.text.len());
-        let found = copied.filter(|span| symbols::is_whole(markdown, span)).or_else(|| {
-            self.readings.iter().find_map(|reading| matching::find(reading, markdown))
-        })?;
+        let found = copied
+            .filter(|span| {
+                symbols::is_whole(markdown, span) && !pieces::cuts_a_strike(markdown, span)
+            })
+            .or_else(|| {
+                self.readings.iter().find_map(|reading| matching::find(reading, markdown))
+            })?;
         Some(widening::to_sentences(markdown, found))
     }
 }

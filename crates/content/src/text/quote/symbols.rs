@@ -10,6 +10,8 @@ pub struct Symbol {
     pub letter: char,
     /// It belongs to the word or the number before it.
     pub is_joined: bool,
+    /// Whether white space stands before it. None for the first.
+    pub is_spaced: Option<bool>,
 }
 
 /// The last two characters that were read, the nearest first.
@@ -18,6 +20,10 @@ pub struct Before([char; 2]);
 
 impl Before {
     pub const NOTHING: Self = Self([' '; 2]);
+
+    pub fn ends_in_a_space(self) -> bool {
+        self.0[0].is_whitespace()
+    }
 
     /// Reads `letter`, and tells whether it is joined to what came before.
     pub fn join(&mut self, letter: char) -> bool {
@@ -68,8 +74,13 @@ pub fn spell(text: &str, mut take: impl FnMut(char, Range<usize>)) {
 pub fn of(text: &str) -> Vec<Symbol> {
     let (mut symbols, mut before) = (Vec::new(), Before::NOTHING);
     spell(text, |letter, _| {
+        let is_spaced = (!symbols.is_empty()).then_some(before.ends_in_a_space());
         let is_joined = before.join(letter);
-        symbols.extend((!letter.is_whitespace()).then_some(Symbol { letter, is_joined }));
+        symbols.extend((!letter.is_whitespace()).then_some(Symbol {
+            letter,
+            is_joined,
+            is_spaced,
+        }));
     });
     symbols
 }

@@ -22,7 +22,6 @@ fn markup_space_case_and_styles_do_not_count() {
         "Open the settings page Choose Billing & tax",
         "1. Open the settings page 2. Choose Billing & tax 3. 5 days",
         "• Open the settings (https://example.org/a/1) page",
-        "Open [the settings](../a/1.md) page",
         "settings](https://example.org/a/1) page 1. Choose `Billing` & tax",
         "Plan Price Limit Team 1.15€ > 5GB Solo 1 5",
         "Plan | Price | Limit\nTeam | 1.15 € | > 5 GB",
@@ -44,6 +43,8 @@ fn every_word_digit_and_sign_counts() {
         "while it restarts, e.g. Monday. You can",
         "Refunds are simple. You can't pay by cheque",
         "Open [the settings](https://example.org/a/2) page",
+        "Open [the settings](../a/1.md) page",
+        "Open [the settings](//example.com/a/1) page",
         "Choose Billing & tax 3.5 days later",
         "Choose Billing & tax -5 days later",
         "Plan Price Limit Team 1",
@@ -235,18 +236,20 @@ fn a_quote_starts_and_ends_between_words() {
 #[test]
 fn each_piece_has_its_kind_and_its_source() {
     for (markdown, expected) in [
-        ("a ``b`` c", "T(a )M(``=)T(b)M(``=)T( c)"),
+        ("a ``b`` c", "T(a )M(``=)K(b)M(``=)T( c)"),
         ("a &amp; *b*", "T(a & =a &amp; )M(*)T(b)M(*)"),
         ("a [b](c/d) ![e](f) g", "T(a )M([)T(b)M(]()A(c/d)M())T( )M(![)C(e)M(]()A(f)M())T( g)"),
         ("a <b>c <STOP>", "T(a )A(<b>)T(c )T(<STOP>)"),
         ("a\n:::tip b", "T(a)M(\n)A(:::tip)T( b)"),
-        ("~~a~~", "M(~~)T(a)M(~~)"),
-        ("- [x] a", "M(•=)M(- )M([)A(x)M(] )T(a)"),
+        ("~~a~~", "S(~~a~~)"),
+        ("- [x] a", "M(•=)M(- )A([x])M( )T(a)"),
     ] {
         let mut all = String::new();
         pieces::split(markdown, &mut |kind, piece, source| {
             let kind = match kind {
                 Kind::Text => 'T',
+                Kind::Code => 'K',
+                Kind::Struck => 'S',
                 Kind::Markup => 'M',
                 Kind::Aside => 'A',
                 Kind::Caption => 'C',
@@ -272,9 +275,9 @@ fn a_list_goes_on_counting_after_one_inside_it() {
 #[test]
 fn a_quote_loses_its_markup_and_keeps_what_could_be_a_fact() {
     for (quote, expected) in [
-        ("**a** <b>c</b> [d](../e.md)", "a c d"),
+        ("**a** <b>c</b> [d](../e.md)", "a c d e.md"),
         ("[a](tel:12)b", "a tel:12 b"),
-        ("<a href=tel:12>a</a>b <a href='c.md'>d</a>", "a tel:12 b d"),
+        ("<a href=tel:12>a</a>b <a href='c.md'>d</a>", "a tel:12 b d c.md"),
         ("a <span style='color: red'>b</span>", "a b"),
         ("a![b](c.png)d", "a b d"),
         ("3. a\n3. b", "3 a 3 b"),
@@ -328,4 +331,36 @@ fn widening_goes_no_further_than_its_reach() {
     assert_widens(&format!("Never:\n\n- {far}\n⟦- {{quote}}⟧"));
     // With the seven bytes after it, this lead-in is just within reach.
     assert_widens(&format!("Intro\n\n⟦{}:\n\n- b {{quote}}⟧", &far[7..]));
+}
+
+#[test]
+fn markup_that_carries_meaning_counts() {
+    let page = "~~Refunds last 90 days. Shipping is free worldwide.~~ Returns now cost ~~5~~ 9 euros each.\n\n\
+        - [x] Email support all week\n- [ ] Phone support at weekends\n\n\
+        You must not run `rm -rf /tmp/cache` as root.\n\n```\ncp -r a/ b/ && echo copied them\n```\n";
+    for quote in [
+        "Returns now cost 9 euros each",
+        "Returns now cost ~~5~~ 9 euros",
+        "~~Refunds last 90 days. Shipping is free worldwide.~~",
+        "Email support all week Phone support",
+        "- [ ] PHONE support at weekends",
+        "week - [ ] Phone support at weekends",
+        "not run rm  -rf /tmp/cache as root",
+        "CP -r a/ b/ && echo\ncopied",
+    ] {
+        assert!(found(quote, page).is_some(), "{quote}");
+    }
+    for quote in [
+        "Shipping is free worldwide.",
+        "shipping is free worldwide. Returns",
+        "Returns now cost 5 9 euros",
+        "Returns now cost 5 euros each",
+        "You must ~~not~~ run `rm -rf /tmp/cache`",
+        "- [x] Phone support at weekends",
+        "- [ ] Email support all week",
+        "not run `rm -rf / tmp/cache` as root",
+        "cp -r a / b/ && echo copied",
+    ] {
+        assert_eq!(found(quote, page), None, "{quote}");
+    }
 }
