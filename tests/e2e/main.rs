@@ -17,6 +17,7 @@ mod endpoint;
 mod feedback;
 mod first_release;
 mod formats;
+mod frames;
 mod harness;
 mod http;
 mod in_place;

@@ -2,6 +2,7 @@
 
 use crate::addresses::web_address;
 use crate::text::text_of;
+use crate::web_page::WebPage;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest as _, Sha256};
@@ -75,6 +76,8 @@ pub struct Ties {
     pub record_names: Vec<String>,
     /// The name of the record that it translates.
     pub original: Option<String>,
+    /// It is a whole HTML page.
+    pub web_page: Option<WebPage>,
 }
 
 #[derive(Clone, Deserialize, Serialize)]

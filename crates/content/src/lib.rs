@@ -17,6 +17,7 @@ pub mod paths;
 mod problem;
 mod settings;
 pub mod text;
+mod web_page;
 
 pub use article::{Article, ArticleId, Digest, Link, MAX_ID_BYTES, Section, Ties};
 pub use field::Field;
@@ -27,3 +28,4 @@ pub use parsed::{MAX_ARTICLES, ParsedArticle, ParsedFile, Standing};
 pub use partial::{MAX_PARTIAL_BYTES, MAX_PARTIAL_DEPTH, Partials, Wanted};
 pub use problem::{Level, Problem, Unreadable};
 pub use settings::{DateOrder, Settings};
+pub use web_page::{Block, BlockKind, WebPage};

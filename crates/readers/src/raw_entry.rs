@@ -41,6 +41,7 @@ pub struct RawEntry<'a> {
     pub page_starts: Vec<usize>,
     pub base: Option<String>,
     pub alternates: Vec<String>,
+    pub web_page: Option<content::WebPage>,
 }
 
 struct Named {
@@ -72,6 +73,7 @@ impl<'a> RawEntry<'a> {
             page_starts: Vec::new(),
             base: None,
             alternates: Vec::new(),
+            web_page: None,
         }
     }
 

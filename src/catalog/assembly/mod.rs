@@ -1,7 +1,9 @@
-//! Settles what no file can tell alone: languages, duplicates, links and families.
+//! Settles what no file can tell alone: languages, duplicates, frames, links and families.
 
+mod frames;
 mod generators;
 mod site;
+mod titles;
 mod translations;
 mod url_pattern;
 
@@ -34,6 +36,7 @@ impl Assembly<'_> {
             }
         }
         let mut articles = translations::without_duplicates(articles, &layout, problems);
+        frames::remove(&mut articles, problems);
         // Before any language is guessed, since no site has a guess in its addresses.
         site::link(&mut articles, &layout, self.url);
         translations::unite(&mut articles, &layout, self.language, problems);

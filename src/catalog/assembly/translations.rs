@@ -2,6 +2,7 @@
 
 use crate::catalog::approval::Admitted;
 use crate::catalog::path_language::{self, Layout, Place};
+use content::addresses::web_address;
 use content::text::Language;
 use content::{
     Article, ArticleId, Format, Level, MAX_ID_BYTES, Problem, language_tags as tags, paths,
@@ -16,6 +17,8 @@ enum Bond {
     Key(String),
     Original(String),
     Path(String),
+    /// The first of the addresses that they all list.
+    Alternates(String),
 }
 
 pub fn by_id_and_language(articles: &mut [Admitted]) {
@@ -165,10 +168,26 @@ fn bond(article: &Article, layout: &Layout, records: &FxHashMap<String, Admitted
         Some(Bond::Original(id.to_owned()))
     } else if !ties.record_names.is_empty() {
         Some(Bond::Original(article.id.as_str().to_owned()))
+    } else if let Some(address) = first_alternate(article) {
+        Some(Bond::Alternates(address))
     } else {
         let path = layout.shared_path(&article.source).filter(|_| ties.is_whole_file)?;
         Some(Bond::Path(path.to_owned()))
     }
+}
+
+/// Some themes list each language's home page on every page, so a list counts only if the page is in it.
+fn first_alternate(article: &Article) -> Option<String> {
+    let ties = Some(article.ties()).filter(|ties| ties.alternates.len() > 1)?;
+    let own = web_address(article.url.as_deref()?)?;
+    let base = ties.base.as_ref().and_then(|base| own.join(base).ok()).unwrap_or(own.clone());
+    let page = |address: &url::Url| {
+        let path = address.path().trim_end_matches("index.html").trim_end_matches('/');
+        format!("{}{path}?{}", address.authority(), address.query().unwrap_or_default())
+    };
+    let listed = ties.alternates.iter().filter_map(|address| base.join(address).ok());
+    let listed: Vec<String> = listed.map(|address| page(&address)).collect();
+    listed.contains(&page(&own)).then(|| listed.into_iter().min())?
 }
 
 /// A reader chooses among translations by language, so one that names none gets its likely one.

@@ -95,6 +95,7 @@ fn article(
         return Err(format!("its id must be one line of at most {MAX_ID_BYTES} bytes; shorten it"));
     }
     let mut body = entry.text(Field::Body)?.unwrap_or_default();
+    let web_page = entry.web_page.take().map(|page| html::ByLines::of(page, &body));
     if !entry.body_is_text && html::is_markup(&body, entry.export.is_some()) {
         body = html::fragment(&body, Spacing::Collapsed, &mut entry.markings)?;
     }
@@ -120,7 +121,8 @@ fn article(
     let body_line = written
         .filter(|(_, written)| *written == FxBuildHasher.hash_one(&body))
         .map(|(line, _)| line);
-    let ties = Ties { partials, ..ties(entry, links::relative(&body, file)) };
+    let web_page = web_page.map(|page| page.placed_in(&body));
+    let ties = Ties { partials, web_page, ..ties(entry, links::relative(&body, file)) };
     let mut article = Article {
         id: ArticleId(id),
         title,

@@ -1,6 +1,7 @@
 //! Writes HTML as light Markdown. Nothing is escaped, so codes and paths read as on the page.
 
 use content::addresses::is_script;
+use ego_tree::NodeRef;
 use scraper::{ElementRef, Node};
 
 /// Guards the stack. Deeper elements keep their text and lose their layout.
@@ -20,6 +21,23 @@ pub enum Spacing {
 pub fn render(root: ElementRef, spacing: Spacing) -> String {
     let text = Writer { text: String::new(), spacing, depth: 0, waiting_id: None }.inside(root);
     text.trim_start_matches('\n').trim_end().to_owned()
+}
+
+/// Neighbours that make one block.
+pub fn render_nodes(nodes: &[NodeRef<Node>]) -> String {
+    let mut writer =
+        Writer { text: String::new(), spacing: Spacing::Collapsed, depth: 0, waiting_id: None };
+    writer.nodes(nodes.iter().copied());
+    writer.text.trim().to_owned()
+}
+
+/// A block that has no marks of its own.
+pub fn is_division(name: &str) -> bool {
+    BLOCKS.split_whitespace().any(|block| block == name)
+}
+
+pub fn is_heading(element: ElementRef) -> bool {
+    matches!(element.value().name(), "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "summary")
 }
 
 struct Writer {
@@ -44,7 +62,11 @@ impl Writer {
     }
 
     fn children(&mut self, element: ElementRef) {
-        for child in element.children() {
+        self.nodes(element.children());
+    }
+
+    fn nodes<'a>(&mut self, nodes: impl Iterator<Item = NodeRef<'a, Node>>) {
+        for child in nodes {
             match (ElementRef::wrap(child), child.value().as_text()) {
                 (Some(inner), _) if self.depth < MAX_DEPTH => {
                     self.depth += 1;
@@ -130,9 +152,7 @@ impl Writer {
             }
             "a" if self.spacing == Spacing::Kept && is_target(element) => self.target(element),
             "a" => self.link(element, attribute("href").filter(|url| is_link(element, url))),
-            name if BLOCKS.split_whitespace().any(|block| block == name) => {
-                self.block(&self.inside(element))
-            }
+            name if is_division(name) => self.block(&self.inside(element)),
             _ => {
                 // A custom element, such as a tab, has its heading in an attribute.
                 if self.spacing == Spacing::Kept
@@ -281,20 +301,38 @@ fn id_of<'a>(element: ElementRef<'a>) -> Option<&'a str> {
         .filter(is_plain)
 }
 
-/// Its own id, else that of a link in it or just above it, else that of the block that it opens.
+/// Its own id, else one inside it, else that of an empty element just above it or of a block that
+/// it opens, so that no text stands between the id and the heading.
 fn heading_id<'a>(heading: ElementRef<'a>) -> Option<&'a str> {
-    let is_blank =
-        |node: &Node| node.as_text().map_or(node.is_comment(), |text| text.trim().is_empty());
-    let above = heading.prev_siblings().find(|node| !is_blank(node.value()));
-    let opened = heading
-        .parent()
-        .and_then(ElementRef::wrap)
-        .filter(|block| above.is_none() && matches!(block.value().name(), "section" | "details"));
-    let mut holders = heading
-        .descendent_elements()
-        .chain(above.and_then(ElementRef::wrap).filter(|above| is_target(*above)))
-        .chain(opened);
-    holders.find_map(id_of)
+    const MAX_STEPS: usize = 8;
+    if let Some(id) = heading.descendent_elements().find_map(id_of) {
+        return Some(id);
+    }
+    let is_blank = |node: NodeRef<Node>| match node.value() {
+        Node::Text(text) => text.trim().is_empty(),
+        Node::Element(element) => element.name() != "img",
+        _ => true,
+    };
+    let (mut node, mut above) = (*heading, None);
+    for _ in 0..MAX_STEPS {
+        if let Some(before) = node.prev_sibling() {
+            if !before.descendants().all(is_blank) {
+                break;
+            }
+            above = above.or(before.descendants().filter_map(ElementRef::wrap).find_map(id_of));
+            node = before;
+            continue;
+        }
+        let Some(block) = node.parent().and_then(ElementRef::wrap) else { break };
+        match (block.value().name(), id_of(block)) {
+            // Sphinx puts a section's other names in spans, and links to the section's own.
+            ("section" | "details", Some(id)) => return Some(id),
+            ("body" | "main", _) => break,
+            (_, Some(id)) => return above.or(Some(id)),
+            _ => node = *block,
+        }
+    }
+    above
 }
 
 fn is_address(url: &str) -> bool {
@@ -304,9 +342,6 @@ fn is_address(url: &str) -> bool {
 /// A link within the page counts, unless it is a button or a heading's link to itself.
 fn is_link(element: ElementRef, url: &str) -> bool {
     let Some(anchor) = url.strip_prefix('#') else { return is_address(url) };
-    let is_heading = |near: ElementRef| {
-        matches!(near.value().name(), "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "summary")
-    };
     let mut near =
         element.ancestors().filter_map(ElementRef::wrap).chain(element.descendent_elements());
     anchor.contains(char::is_alphanumeric) && !near.any(is_heading)

@@ -2,18 +2,21 @@
 
 use super::dom::{remove, select, words_of};
 use super::html_text::Spacing;
-use super::{html_text, html_widgets};
+use super::{blocks, furniture, html_text, html_widgets};
 use crate::generators::internal_blocks;
 use crate::markings::doubts;
 use crate::markings::wording::{self, Force};
 use crate::markup::delimited_spans::Marks;
-use crate::markup::page_text::PageText;
+use crate::markup::page_text::{self, PageText};
 use crate::records::record::Record;
-use content::Marking;
 use content::text::pattern;
+use content::{Marking, WebPage};
+use ego_tree::NodeId;
 use html5ever::tendril::TendrilSink;
 use regex::Regex;
+use rustc_hash::FxBuildHasher;
 use scraper::{ElementRef, Html, HtmlTreeSink};
+use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
 const MAX_DEPTH: usize = 256;
@@ -25,7 +28,6 @@ const NEVER_READ: &str = "script, style, template, noscript, svg, canvas, object
     .breadcrumb, .breadcrumbs, .headerlink, .hash-link, table.properties:has(.property-row)";
 const CONFLUENCE: &str = "#main-content.wiki-content, body#com-atlassian-confluence, meta[name=ajs-page-id], \
     meta[name=confluence-space-key]";
-const AROUND_CONTENT: &str = "header, footer, aside, .sidebar, .navbar, #sidebar";
 /// Not "hidden md:block" or "d-none d-md-block", which a wide screen shows.
 const HIDDEN: &str = "[hidden], [aria-hidden=true], .sr-only, .visually-hidden, \
     .hidden:not([class*=':']), .d-none:not([class*='-block']):not([class*='-flex'])";
@@ -78,10 +80,11 @@ pub fn page(source: &str) -> Result<PageText, String> {
         |query: &str, name: &str| Some(select(&document, query).first()?.attr(name)?.to_owned());
     let metas = ["description", "keywords"]
         .map(|name| (name, attribute(&format!("meta[name=\"{name}\" i]"), "content")));
-    let links = [
-        ("url", attribute("link[rel=canonical]", "href")),
-        ("language", attribute("html", "lang")),
-    ];
+    let url = attribute("link[rel=canonical]", "href");
+    let alternates = select(&document, "link[rel~=alternate][hreflang]:not([hreflang=x-default])");
+    let own = alternates.iter().find(|link| link.attr("href") == url.as_deref());
+    let language = attribute("html", "lang").or_else(|| Some(own?.attr("hreflang")?.to_owned()));
+    let links = [("url", url), ("language", language)];
     page.fields.extend(
         metas
             .into_iter()
@@ -91,55 +94,43 @@ pub fn page(source: &str) -> Result<PageText, String> {
     page.properties = properties(&document);
     page.markings.extend((!select(&document, CONFLUENCE).is_empty()).then(doubts::of_confluence));
     let stated = words_of(&select(&document, "head > title"));
+    let sheet = attribute("link[rel~=stylesheet]", "href").unwrap_or_default();
+    let sheet = sheet.split('?').next().and_then(|path| path.rsplit('/').next());
+    let has = |query| !select(&document, query).is_empty();
+    let mut html = page_text::Html {
+        page: WebPage {
+            title: stated.clone().unwrap_or_default(),
+            theme: FxBuildHasher.hash_one(sheet),
+            blocks: Vec::new(),
+        },
+        base: attribute("base[href]", "href"),
+        alternates: alternates
+            .iter()
+            .filter_map(|link| Some(link.attr("href")?.to_owned()))
+            .collect(),
+        redirects: has("meta[http-equiv=refresh i][content*=url i]"),
+        has_scripts: has("script"),
+        has_search_field: has("input"),
+    };
+    furniture::blank_permalinks(&mut document);
     prune(&mut document, &mut page.markings);
     page.other_title = stated.or_else(|| words_of(&select(&document, "h1")));
 
-    let only = |query| {
-        Some(select(&document, query)).filter(|found| found.len() == 1).map(|found| found[0].id())
-    };
-    // Confluence puts the author and the comments around this.
-    let wiki = only("#main-content.wiki-content");
-
-    let content = wiki.or_else(|| only("main, [role=main]")).or_else(|| only("article"));
-    if let Some(main) = content.and_then(|id| ElementRef::wrap(document.tree.get(id)?)) {
+    let content = furniture::clear(&mut document);
+    let content = content.and_then(|id| ElementRef::wrap(document.tree.get(id)?));
+    if let Some(main) = content {
         let own_title = main.descendent_elements().find(|element| element.value().name() == "h1");
         page.other_title = words_of(own_title.as_slice()).or(page.other_title);
-    } else {
-        let frames = select(&document, AROUND_CONTENT).into_iter();
-        let in_article = |frame: &ElementRef| {
-            frame
-                .ancestors()
-                .filter_map(ElementRef::wrap)
-                .any(|above| above.value().name() == "article")
-        };
-        let frames = frames
-            .filter(|frame| !in_article(frame) && !is_a_remark(frame))
-            .map(|frame| frame.id())
-            .collect();
-        remove(&mut document, frames);
     }
-    let content = content.and_then(|id| ElementRef::wrap(document.tree.get(id)?));
-    page.text = html_text::render(content.unwrap_or(document.root_element()), Spacing::Collapsed);
+    (page.text, html.page.blocks) =
+        blocks::read(content.unwrap_or(document.root_element()), &html.page.title);
+    page.html = Some(html);
     let first = page.text.lines().next().unwrap_or_default();
     page.heading = first.strip_prefix("# ").map(|title| {
         let words = title.rsplit_once(" {#").filter(|_| title.ends_with('}'));
         (words.map_or(title, |(words, _)| words).to_owned(), first.len())
     });
     Ok(page)
-}
-
-/// An aside that is a warning or a note, and no list of links beside the content.
-fn is_a_remark(aside: &ElementRef) -> bool {
-    static REMARK: LazyLock<Regex> = LazyLock::new(|| {
-        pattern("(?i)note|tip|info|warn|caution|danger|important|alert|admonition|callout")
-    });
-    let says_so = ["class", "role"]
-        .iter()
-        .filter_map(|name| aside.attr(name))
-        .any(|names| REMARK.is_match(names));
-    let is_bare = aside.value().classes().all(|class| !class.contains("side"))
-        && aside.descendent_elements().all(|inner| inner.value().name() != "a");
-    aside.value().name() == "aside" && (says_so || is_bare)
 }
 
 /// Meta elements, by the last part of a name such as "article:expiration_time", and the table in
@@ -221,7 +212,7 @@ fn prune(document: &mut Html, markings: &mut Vec<Marking>) {
             .flat_map(ElementRef::text)
             .collect();
     let folded = html_widgets::spell_out(document, markings);
-    let unread = select(document, NEVER_READ).iter().map(|element| element.id()).collect();
+    let unread = ids_to_remove(select(document, NEVER_READ));
     remove(document, unread);
 
     let (mut bare, mut done) = (String::new(), 0);
@@ -246,6 +237,12 @@ fn prune(document: &mut Html, markings: &mut Vec<Marking>) {
     if hidden.iter().flat_map(ElementRef::text).any(|text| text.contains(char::is_alphabetic)) {
         markings.push(Marking::hidden_text());
     }
-    let hidden = hidden.iter().map(|element| element.id()).collect();
+    let hidden = ids_to_remove(hidden);
     remove(document, hidden);
+}
+
+/// An empty link shows nothing, and may hold a heading's id.
+fn ids_to_remove(elements: Vec<ElementRef>) -> Vec<NodeId> {
+    let is_anchor = |element: &ElementRef| element.value().name() == "a" && !element.has_children();
+    elements.iter().filter(|element| !is_anchor(element)).map(|element| element.id()).collect()
 }

@@ -2,7 +2,7 @@
 
 use super::outline;
 use crate::records::record::Record;
-use content::Marking;
+use content::{Marking, WebPage};
 
 #[derive(Default)]
 pub struct PageText {
@@ -17,6 +17,19 @@ pub struct PageText {
     pub markings: Vec<Marking>,
     /// Where each page of a PDF starts in `text`.
     pub page_starts: Vec<usize>,
+    pub html: Option<Html>,
+}
+
+/// What only a whole HTML page has.
+#[derive(Default)]
+pub struct Html {
+    /// Its spans are in `text`.
+    pub page: WebPage,
+    pub base: Option<String>,
+    pub alternates: Vec<String>,
+    pub redirects: bool,
+    pub has_scripts: bool,
+    pub has_search_field: bool,
 }
 
 /// With the title that its headings give.

@@ -10,12 +10,14 @@ use crate::html;
 use crate::markings::search::Search;
 use crate::markings::table::Rule;
 use crate::markings::{banners, doubts, folder, properties, strays};
-use crate::markup::page_text::PageText;
+use crate::markup::page_text::{Html, PageText};
 use crate::raw_entry::RawEntry;
 use crate::records::record::Record;
 use crate::records::{dates, front_matter};
 use content::text::{self, text_of, words};
-use content::{DateOrder, Field, Format, Level, Marking, Standing, Unreadable, field, paths};
+use content::{
+    BlockKind, DateOrder, Field, Format, Level, Marking, Standing, Unreadable, field, paths,
+};
 
 /// `is_verbatim` says that `source` is the file's very bytes.
 pub fn read(
@@ -96,6 +98,7 @@ pub fn add(
         properties,
         mut markings,
         mut page_starts,
+        mut html,
     } = page;
     let search = Search { settings: reader.settings, export: None };
     record.extend(fields);
@@ -121,6 +124,9 @@ pub fn add(
     let start = body.len() - body[start..].trim_start_matches('\n').len();
     body.drain(..start);
     page_starts.iter_mut().for_each(|at| *at = at.saturating_sub(start));
+    for block in html.iter_mut().flat_map(|html| &mut html.page.blocks) {
+        block.span = block.span.start.saturating_sub(start)..block.span.end.saturating_sub(start);
+    }
     body.truncate(body.trim_end().len());
     if folder::notion_title(reader.file).is_some() {
         body = properties::without_notions(&body, reader.settings).unwrap_or(body);
@@ -139,6 +145,13 @@ pub fn add(
         reader.report(Level::Ignored, 1, "it is a folder's index with no text of its own");
         return Ok(());
     }
+    let stub = html.as_ref().and_then(|html| why_no_article(html, &body, reader.file));
+    if let Some(reason) =
+        stub.filter(|_| !reader.is_partial && reader.settings.has_no_extra_fields())
+    {
+        reader.report(Level::Ignored, 1, reason);
+        return Ok(());
+    }
     record.push(("body".to_owned(), body.into()));
     // These are Jekyll's names for a translation key. Without a language they mean other things.
     let key = record.iter().find(|(name, _)| matches!(&*field::key(name), "ref" | "pageid"));
@@ -150,7 +163,24 @@ pub fn add(
     entry.body_is_text = true;
     entry.body_line = body_line;
     entry.page_starts = page_starts;
+    if let Some(Html { page, base, alternates, .. }) = html {
+        (entry.web_page, entry.base, entry.alternates) = (Some(page), base, alternates);
+    }
     reader.add(entry, 1, Identity::Path)
+}
+
+/// A built site has pages that only make it work. An article about error 404 says more than they do.
+fn why_no_article(html: &Html, body: &str, file: &str) -> Option<&'static str> {
+    const MAX_STUB_BYTES: usize = 250;
+    let text = html.page.blocks.iter().filter(|block| block.kind != BlockKind::Links);
+    let is_short = text.map(|block| block.span.len()).sum::<usize>() <= MAX_STUB_BYTES;
+    match &*title_from_name(file) {
+        _ if is_short && html.redirects => Some("it only redirects to another page"),
+        "404" if is_short => Some("it is a site's page for a wrong address"),
+        "search" if is_short && html.has_search_field => Some("it is a site's search page"),
+        _ if body.is_empty() && html.has_scripts => Some("it has no text until its scripts run"),
+        _ => None,
+    }
 }
 
 /// Hugo and Jekyll do not publish a page before its date. Of two readings, the later one counts.
