@@ -21,9 +21,9 @@ pub fn settle(articles: &mut [Admitted], members: &[usize]) {
     let mut names = shared(pages().map(|page| &*page.title), members.len(), 3);
     names.extend(ends.iter().map(|end| end.trim_matches(SIGNS)));
     let headings = pages().flat_map(|page| FxHashSet::from_iter(headings(page)));
-    names.extend(shared(headings, members.len(), 3));
+    let repeated = shared(headings, members.len(), 3);
     let titles: Vec<_> =
-        pages().map(|page| own_title(page, &ends, &names).map(str::to_owned)).collect();
+        pages().map(|page| own_title(page, &ends, &names, &repeated).map(str::to_owned)).collect();
     for (at, title) in members.iter().zip(titles) {
         if let Some(title) = title.filter(|new| *new != articles[*at].title) {
             let article = articles[*at].edit();
@@ -78,12 +78,13 @@ fn shared<'a>(
     counts.into_keys().collect()
 }
 
-/// None where it keeps the title that it has. `ends` are what the site adds to its titles, and
-/// `names` what is no page's own.
+/// None where it keeps the title that it has. `ends` are what the site adds to its titles,
+/// `names` what it calls itself, and `repeated` the headings that most pages have.
 fn own_title<'a>(
     page: &'a Article,
     ends: &FxHashSet<&str>,
     names: &FxHashSet<&str>,
+    repeated: &FxHashSet<&str>,
 ) -> Option<&'a str> {
     let stated = stated_title(page);
     if (page.title != stated || block_of(page).is_some()) && !names.contains(&*page.title) {
@@ -92,7 +93,8 @@ fn own_title<'a>(
     let ending = endings(stated).find(|ending| ends.contains(ending)).unwrap_or_default();
     let own = &stated[..stated.len() - ending.len()];
     let own = &own[starts(own).filter(|start| ends.contains(start)).last().map_or(0, str::len)..];
-    let heading = headings(page).find(|heading| !names.contains(heading));
+    let heading =
+        headings(page).find(|heading| !names.contains(heading) && !repeated.contains(heading));
     if own.is_empty() || (own == stated && names.contains(own)) {
         return heading;
     }
