@@ -145,7 +145,15 @@ parser.add_argument("files", nargs="*", help="source files or folders", default=
 parser.add_argument("--cargo", default="cargo", help="the command that builds")
 options = parser.parse_args()
 names = [Path(name).as_posix().removesuffix(".rs") for name in options.files]
-listing = ["cargo", "mutants", "--workspace", "--list", "--json", "--exclude=tests.rs", "--exclude=fuzz.rs"]
+listing = [
+    "cargo",
+    "mutants",
+    "--workspace",
+    "--list",
+    "--json",
+    "--exclude=tests.rs",
+    "--exclude=fuzz.rs",
+]
 listing += [f"--file={name}{end}" for name in names for end in (".rs", "/**")]
 mutants = dict(enumerate(json.loads(check_output(listing, cwd=ROOT) or "[]"), 1))
 if not mutants:

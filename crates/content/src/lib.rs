@@ -19,6 +19,7 @@ mod publishing;
 mod settings;
 pub mod survey;
 pub mod text;
+mod web_page;
 
 pub use article::{Article, ArticleId, Digest, Link, MAX_ID_BYTES, Section, Ties};
 pub use field::Field;
@@ -30,3 +31,4 @@ pub use partial::{MAX_PARTIAL_BYTES, MAX_PARTIAL_DEPTH, Partials, Wanted};
 pub use problem::{Level, Problem, Unreadable};
 pub use publishing::{AnchorRule, GuessedAnchor, HOLE, PostValues};
 pub use settings::{DateOrder, Settings};
+pub use web_page::{Block, BlockKind, WebPage};

@@ -1,9 +1,11 @@
-//! Settles what no file can tell alone: languages, duplicates, links and families.
+//! Settles what no file can tell alone: languages, duplicates, frames, links and families.
 
 mod anchors;
+mod frames;
 mod generators;
 mod page_path;
 mod site;
+mod titles;
 mod translations;
 mod url_pattern;
 
@@ -36,6 +38,7 @@ impl Assembly<'_> {
             }
         }
         let mut articles = translations::without_duplicates(articles, &layout, problems);
+        frames::remove(&mut articles, problems);
         // Before any language is guessed, since no site has a guess in its addresses.
         site::link(&mut articles, &layout, self.url, self.sites);
         translations::unite(&mut articles, &layout, self.language, problems);

@@ -95,6 +95,7 @@ fn article(
         return Err(format!("its id must be one line of at most {MAX_ID_BYTES} bytes; shorten it"));
     }
     let mut body = entry.text(Field::Body)?.unwrap_or_default();
+    let web_page = entry.web_page.take().map(|page| html::ByLines::of(page, &body));
     if !entry.body_is_text && html::is_markup(&body, entry.export.is_some()) {
         body = html::fragment(&body, Spacing::Collapsed, &mut entry.markings)?;
     }
@@ -121,7 +122,9 @@ fn article(
         .filter(|(_, written)| *written == FxBuildHasher.hash_one(&body))
         .map(|(line, _)| line);
     let guessed_anchors = anchors::guess(&body, &mut sections, &entry.source_headings);
-    let ties = Ties { partials, guessed_anchors, ..ties(entry, links::relative(&body, file)) };
+    let web_page = web_page.map(|page| page.placed_in(&body));
+    let ties =
+        Ties { partials, guessed_anchors, web_page, ..ties(entry, links::relative(&body, file)) };
     let mut article = Article {
         id: ArticleId(id),
         title,
