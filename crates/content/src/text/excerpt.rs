@@ -44,10 +44,14 @@ pub fn excerpt_within(section: &str, focus: Range<usize>, most: usize) -> Excerp
     if !is_too_long(section, most) {
         return Excerpt { text: section.to_owned(), is_cut: false };
     }
-    let lines =
+    let mut lines =
         Vec::from_iter(governing(section, focus.start).into_iter().map(|line| &section[line]));
     let length = |line: &&str| line.chars().count() + GAP.len();
-    let room = most.saturating_sub(lines.iter().map(length).sum()).max(1);
+    // Past half of the room, the outermost give way.
+    while lines.iter().map(length).sum::<usize>() > most / 2 {
+        lines.remove(0);
+    }
+    let room = most - lines.iter().map(length).sum::<usize>();
     let near = around(section, focus, room);
     let far = lines.into_iter().filter(|line| !near.contains(line));
     Excerpt { text: Vec::from_iter(far.chain([&*near])).join(GAP), is_cut: true }

@@ -26,7 +26,7 @@ impl<'a> Quote<'a> {
         let text = text.trim();
         let spaced = text.split_whitespace().map(|word| word.chars().count() + 1).sum::<usize>();
         let bare = symbols::of(&pieces::without_markup(text));
-        if spaced <= MIN_QUOTE_CHARS || bare.len() < MIN_SYMBOLS {
+        if spaced <= MIN_QUOTE_CHARS || symbols::of(&pieces::words(text)).len() < MIN_SYMBOLS {
             return None;
         }
         let mut readings = vec![symbols::of(text), bare];

@@ -187,3 +187,12 @@ pub fn without_markup(quote: &str) -> String {
     });
     bare + &address
 }
+
+/// What every reader sees.
+pub fn words(markdown: &str) -> String {
+    let mut words = String::new();
+    split(markdown, &mut |kind, piece, _| {
+        words.extend((!matches!(kind, Kind::Markup | Kind::Aside)).then_some(piece))
+    });
+    words
+}

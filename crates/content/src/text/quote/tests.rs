@@ -279,7 +279,7 @@ fn a_quote_loses_its_markup_and_keeps_what_could_be_a_fact() {
         ("[a](tel:12)b", "a tel:12 b"),
         ("<a href=tel:12>a</a>b <a href='c.md'>d</a>", "a tel:12 b d c.md"),
         ("a <span style='color: red'>b</span>", "a b"),
-        ("a![b](c.png)d", "a b d"),
+        ("a![b](c.png)d", "a b c.png d"),
         ("3. a\n3. b", "3 a 3 b"),
         ("> 5 GB", "> 5 GB"),
         ("- **$5**", "- $5"),
