@@ -77,7 +77,7 @@ impl Document {
         }
         markings.extend(self.has_hidden_text.then(Marking::hidden_text));
         if self.markdown.contains(HOLE) {
-            markings.push(Marking::Caution(format!("a scanned page, a chart, an embedded object or an empty form field is served as \"{HOLE}\"; put its words in the text")));
+            markings.push(Marking::Caution(format!("a scanned page, an unknown symbol, a right-to-left or Indic word in a PDF, a chart, an embedded object or an empty form field is served as \"{HOLE}\"; put its words in the text")));
         }
         let mut page = titled(self.markdown);
         // A title among the properties is often the template's, so a heading comes first.

@@ -3,3 +3,4 @@
 pub mod document;
 pub mod docx;
 pub mod pdf;
+mod symbols;

@@ -1,5 +1,6 @@
 //! Lays out headings, paragraphs, lists and tables as Markdown.
 
+use super::headings::Look;
 use super::inline::{self, Emphasis, Span};
 
 pub enum Kind {
@@ -7,6 +8,8 @@ pub enum Kind {
     /// The title is level 0.
     Heading(usize),
     Item(usize),
+    /// Text that is a heading if it is larger than the file's usual text.
+    Phrase(Look),
 }
 
 pub enum Block {

@@ -4,6 +4,7 @@ mod blocks;
 mod colours;
 mod drawings;
 mod fields;
+mod headings;
 mod inline;
 mod legibility;
 mod math;
@@ -12,7 +13,6 @@ mod package;
 mod reader;
 mod runs;
 mod styles;
-mod symbols;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -50,7 +50,9 @@ pub fn read(bytes: &[u8]) -> Result<Document> {
     for (part, tree) in note_parts.iter().zip(&notes) {
         reader.add_notes(tree.root_element(), &part.relations);
     }
-    let markdown = blocks::markdown(&reader.story(body, &main.relations)?);
+    let mut story = reader.story(body, &main.relations)?;
+    headings::promote(&mut story, reader.sizes.usual());
+    let markdown = blocks::markdown(&story);
     if !reader.has_text {
         return Err(
             "it has no visible text, or only pictures; put the content in as text".to_owned()

@@ -1,7 +1,7 @@
 //! Counts list items and numbered headings as Word does: the file does not store their numbers.
 
-use super::symbols;
 use super::xml::{Element, elements};
+use crate::documents::symbols;
 use roxmltree::{Document, Node};
 use std::collections::{BTreeMap, BTreeSet};
 

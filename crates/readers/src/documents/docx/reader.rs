@@ -2,6 +2,7 @@
 
 use super::blocks::{Block, Kind};
 use super::fields::{self, Fields};
+use super::headings::{self, DEFAULT_SIZE, Look, Sizes};
 use super::inline::{Emphasis, Span};
 use super::numbering::Numbering;
 use super::package::Relations;
@@ -32,6 +33,8 @@ pub struct Output {
     pub spans: Vec<Span>,
     pub blocks: Vec<Block>,
     drop_cap: Vec<Span>,
+    /// That of the least prominent of `spans`.
+    look: Option<Look>,
 }
 
 pub struct Note<'a> {
@@ -50,6 +53,7 @@ pub struct Reader<'a> {
     pub is_in_note: bool,
     pub is_margin: bool,
     pub watermarks: Vec<String>,
+    pub sizes: Sizes,
     pub has_text: bool,
     pub has_hidden_text: bool,
     spent: usize,
@@ -66,6 +70,7 @@ impl<'a> Reader<'a> {
             is_in_note: false,
             is_margin: false,
             watermarks: Vec::new(),
+            sizes: Sizes::default(),
             has_text: false,
             has_hidden_text: false,
             spent: 0,
@@ -121,6 +126,14 @@ impl<'a> Reader<'a> {
         };
         let link = scope.link.clone().or_else(|| self.fields.link());
         self.spend(text.len() + link.as_ref().map_or(0, |link| link.len() * text.lines().count()))?;
+        if text.contains(char::is_alphabetic) {
+            let look = Look {
+                size: scope.style.size.unwrap_or(DEFAULT_SIZE),
+                is_bold: emphasis == Emphasis::Bold,
+            };
+            self.sizes.add(look, text.len());
+            out.look = Some(out.look.map_or(look, |least| least.min(look)));
+        }
         out.spans.push(Span { text: text.to_owned(), emphasis, link });
         Ok(())
     }
@@ -216,7 +229,10 @@ impl<'a> Reader<'a> {
         let kind = match (style.outline, &label) {
             (Some(level @ 0..=9), _) => Kind::Heading(level),
             (_, Some(_)) => Kind::Item(level.max(style.nesting.unwrap_or(0))),
-            _ => Kind::Text,
+            _ => inner
+                .look
+                .filter(|_| headings::is_phrase(&inner.spans))
+                .map_or(Kind::Text, Kind::Phrase),
         };
         out.close_paragraph();
         if !is_empty {

@@ -5,8 +5,8 @@ use super::inline::{Emphasis, Span};
 use super::legibility;
 use super::reader::{Output, Reader, Scope};
 use super::styles::Style;
-use super::symbols;
 use super::xml::{Element, Result, alternative, elements};
+use crate::documents::symbols;
 use crate::markup::hole::HOLE;
 use roxmltree::Node;
 

@@ -42,7 +42,10 @@ impl Style {
             bold: run.flag("b"),
             struck: run.flag("strike"),
             twice_struck: run.flag("dstrike"),
-            raised: run.value("vertAlign").map(|place| place == "superscript"),
+            raised: run
+                .value("vertAlign")
+                .map(|place| place == "superscript")
+                .max(run.value("position").map(is_lifted)),
             outline: paragraph.number("outlineLvl").map(|level| level.min(9) + 1),
             list: paragraph.child("numPr").number("numId"),
             level: paragraph.child("numPr").number("ilvl"),
@@ -147,4 +150,11 @@ impl Styles {
         let default = self.default_ids.get(kind).and_then(|id| self.by_id.get(id));
         Style::named(id.unwrap_or_default()).over(default.copied().unwrap_or_default())
     }
+}
+
+/// A position is in half points, or in points if it says so. A smaller shift only aligns text.
+fn is_lifted(position: &str) -> bool {
+    let (number, least) =
+        position.strip_suffix("pt").map_or((position, 3.0), |points| (points, 1.5));
+    number.parse::<f64>().is_ok_and(|number| number >= least)
 }

@@ -206,3 +206,39 @@ fn a_shape_a_grids_history_and_white_on_a_colour_are_ordinary() {
         open(&format!("<tbl><tblGrid><tblGridChange/></tblGrid><tr>{cell}</tr></tbl>"), &[]);
     assert_eq!((&*document.markdown, document.has_pending_changes), ("Seen\n", false));
 }
+
+fn large(size: usize, text: &str) -> String {
+    format!("<p>{}</p>", run(&format!(r#"<b/><sz val="{size}"/>"#), text))
+}
+
+#[test]
+fn large_phrases_are_headings_but_a_stamp_is_not() {
+    let body = large(40, "Kettle")
+        + &large(28, "Care")
+        + &paragraph("", "Rinse it.")
+        + &large(20, "Note")
+        + &large(28, "Confidential");
+    assert_eq!(
+        open(&body, &[]).markdown,
+        "# Kettle\n\n## Care\n\nRinse it.\n\n**Note**\n\n**Confidential**\n"
+    );
+}
+
+#[test]
+fn a_layout_table_keeps_its_sections_and_a_table_of_data_its_rows() {
+    let row = |left: &str, right: &str| format!("<tr><tc>{left}</tc><tc>{right}</tc></tr>");
+    let markdown = |rows: String| open(&format!("<tbl>{rows}</tbl>"), &[]).markdown;
+    let (care, help, text) = (large(28, "Care"), large(28, "Help"), paragraph("", "Ask us."));
+    let sections = "## Care\n\nAsk us.\n\n## Help\n\nAsk us.\n";
+    assert_eq!(markdown(row(&(care.clone() + &text), &(help.clone() + &text))), sections);
+    assert_eq!(markdown(row(&care, &text) + &row(&help, &text)), sections);
+    assert!(
+        markdown(row(&care, &help) + &row(&text, &text)).starts_with("| **Care** | **Help** |")
+    );
+}
+
+#[test]
+fn a_lifted_note_number_stays_out_of_the_amount() {
+    let body = format!("<p>{}{}</p>", run("", "$50"), run(r#"<position val="6"/>"#, "4"));
+    assert_eq!(open(&body, &[]).markdown, "$50⁴\n");
+}

@@ -25,6 +25,8 @@ pub struct Paragraph {
     pub heading: Option<u32>,
     last: Line,
     lines: usize,
+    /// It runs across the page's other text, as a stamp or a label does, so it heads nothing.
+    is_turned: bool,
 }
 
 struct Line {
@@ -83,7 +85,7 @@ impl Style {
         let is_item = text::is_marker(paragraph.text.first_word());
         // A wrapped sentence can start a line with "30." or a dash.
         let may_be_wrapped = is_full && is_open && !is_item && last.text.plain.len() > 50;
-        let is_sure = word == "1." || word == "•";
+        let is_sure = word == "1." || word == "•" || text::is_sign(word);
         if (text::is_marker(word) && (is_sure || !may_be_wrapped))
             || (last.size - next.size).abs() > 0.08 * next.size
             || (self.is_bold(last) != self.is_bold(next) && !runs_on && !may_be_wrapped)
@@ -119,7 +121,8 @@ impl Style {
         };
         let has_words = text.plain.chars().filter(|letter| letter.is_alphabetic()).count() > 1;
         let size = if self.is_large(span) { span.size } else { self.size };
-        (is_title && has_words && !text::is_bullet(text.first_word())).then(|| size.round() as u32)
+        (is_title && has_words && !paragraph.is_turned && !text::is_bullet(text.first_word()))
+            .then(|| size.round() as u32)
     }
 }
 
@@ -133,8 +136,14 @@ pub fn gather(pages: Vec<Page>) -> Vec<Block> {
         for region in columns::regions(&page.rows, &page.rules, 0) {
             add_region(&mut blocks, &region, index, &page.rules, &style);
         }
+        let upright = blocks.len();
         for region in &page.turned {
             add_region(&mut blocks, region, index, &Rules::default(), &style);
+        }
+        for block in blocks.iter_mut().skip(upright) {
+            if let Block::Paragraph(paragraph) = block {
+                paragraph.is_turned = true;
+            }
         }
     }
     for block in &mut blocks {
@@ -152,7 +161,8 @@ fn add_region(blocks: &mut Vec<Block>, rows: &[Row], page: usize, rules: &Rules,
         let starts_region = rest.len() == rows.len();
         let mut taken = 1;
         if let Some((cells, length)) = tables::find(rest, rules, &style.words) {
-            add_table(blocks, cells, page);
+            let has_head = tables::has_head(rest.get(..length).unwrap_or_default(), &cells);
+            add_table(blocks, cells, has_head, page);
             taken = length;
         } else if let Some(span) = row.joined() {
             add_line(blocks, Line { room: edge - span.right, span, page, starts_region }, style);
@@ -178,18 +188,21 @@ fn add_line(blocks: &mut Vec<Block>, line: Line, style: &Style) {
             heading: None,
             last: line,
             lines: 1,
+            is_turned: false,
         })),
     }
 }
 
-/// A table that goes on from the page before stays under its heading row.
-fn add_table(blocks: &mut Vec<Block>, cells: Cells, page: usize) {
+/// A table that goes on from the page before stays under its heading row, unless it has another.
+fn add_table(blocks: &mut Vec<Block>, cells: Cells, has_head: bool, page: usize) {
     let head = |cells: &Cells| -> Vec<String> {
         cells.first().into_iter().flatten().map(|cell| cell.plain.clone()).collect()
     };
     match blocks.last_mut() {
         Some(Block::Table(rows, pages))
-            if pages.last() != Some(&page) && head(rows).len() == head(&cells).len() =>
+            if pages.last() != Some(&page)
+                && head(rows).len() == head(&cells).len()
+                && (!has_head || head(rows) == head(&cells)) =>
         {
             let repeats_head = head(rows) == head(&cells);
             rows.extend(cells.into_iter().skip(repeats_head.into()));

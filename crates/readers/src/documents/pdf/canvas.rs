@@ -1,7 +1,7 @@
 //! Records what the interpreter draws on a page. The y axis points down.
 
 use hayro_interpret::font::GlyphRun;
-use hayro_interpret::hayro_cmap::BfString;
+
 use hayro_interpret::hayro_syntax::object::{Dict, Name};
 use hayro_interpret::kurbo::{self, BezPath, Point, Rect, Shape, Vec2};
 use hayro_interpret::{
@@ -11,7 +11,7 @@ use hayro_interpret::{
 use super::glyph::{self, Colour, Glyph, MAX_GLYPHS, Weights, upright};
 use super::rules::Drawing;
 use super::shapes::{Fill, Shapes};
-use super::{info, text};
+use super::{info, letters, text};
 
 /// In points.
 const SMALLEST_LEGIBLE: f64 = 2.0;
@@ -40,6 +40,7 @@ pub struct Canvas {
     marks: Vec<Mark>,
     weights: Weights,
     after_space: bool,
+    after_mark: bool,
 }
 
 impl Canvas {
@@ -53,6 +54,7 @@ impl Canvas {
             marks: Vec::new(),
             weights: Weights::default(),
             after_space: false,
+            after_mark: false,
         }
     }
 
@@ -87,11 +89,7 @@ impl<'a> Device<'a> for Canvas {
         let is_inkless = matches!(mode, DrawMode::Invisible);
         let is_stretched = glyph::is_stretched(run);
         for glyph in run.glyphs() {
-            let text = match glyph.as_unicode() {
-                Some(BfString::Char(letter)) => text::clean(&letter.to_string()),
-                Some(BfString::String(letters)) => text::clean(&letters),
-                None => text::UNMAPPED.to_string(),
-            };
+            let text = letters::of(glyph);
             if text.trim().is_empty() || self.glyphs.len() > MAX_GLYPHS {
                 self.after_space |= !text.is_empty();
                 continue;
@@ -121,6 +119,8 @@ impl<'a> Device<'a> for Canvas {
                 size,
                 weight,
                 follows_space: std::mem::take(&mut self.after_space),
+                starts_element: std::mem::take(&mut self.after_mark),
+                starts_cell: false,
                 // Small slanted text is a label, such as a column's heading.
                 is_margin: (is_diagonal && size >= 16.0)
                     || self.marks.last().is_some_and(|mark| mark.is_margin),
@@ -206,6 +206,7 @@ impl<'a> Device<'a> for Canvas {
         };
         let is_margin =
             tag == b"Artifact" && (is("Type", b"Pagination") || is("Subtype", b"Watermark"));
+        self.after_mark |= properties.is_some_and(|dict| dict.contains_key("MCID"));
         self.marks.push(Mark {
             is_margin: is_margin || self.marks.last().is_some_and(|mark| mark.is_margin),
             first_glyph: self.glyphs.len(),

@@ -21,6 +21,10 @@ pub struct Glyph {
     /// Mean thickness of the strokes. It tells bold in every font; names are often unavailable.
     pub weight: f64,
     pub follows_space: bool,
+    /// The first of an element of a tagged file.
+    pub starts_element: bool,
+    /// The first of a cell that stands no further from its neighbour than a word would.
+    pub starts_cell: bool,
     pub is_margin: bool,
     pub link: Option<Rc<str>>,
     /// Two points of its body, far enough apart that no underline or strike holds both.
@@ -67,4 +71,9 @@ pub fn is_stretched(run: &GlyphRun) -> bool {
         return matches!(&**first, font::Glyph::Outline(glyph) if glyph.font_data().is_none());
     }
     others.iter().any(|other| (scale(other) / scale(first) - 1.0).abs() > 0.001)
+}
+
+/// As a share of the font size.
+pub fn gap(last: &Glyph, next: &Glyph) -> f64 {
+    (next.x - last.x - last.width) / last.size.max(next.size)
 }

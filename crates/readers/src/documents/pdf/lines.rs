@@ -4,10 +4,12 @@ use std::collections::HashSet;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::glyph::Glyph;
+use super::glyph::{Glyph, gap};
 use super::quantile::quantile;
 use super::rules::Rules;
+use super::seams;
 use super::text::{self, Text};
+use crate::documents::symbols;
 
 /// Gaps, as shares of the font size, that part two words and two spans.
 const WORD_GAP: f64 = 0.12;
@@ -40,6 +42,14 @@ impl Row {
         self.0.first().map_or(0.0, |span| span.size)
     }
 
+    /// Whether all its words are bold, and those of `other` are not.
+    pub fn is_bolder_than(&self, other: &Row) -> bool {
+        let weight = |row: &Row| {
+            quantile(row.0.iter().map(|span| span.weight).filter(|&weight| weight > 0.0), 0.0)
+        };
+        weight(other) > 0.0 && weight(self) > 1.25 * weight(other)
+    }
+
     pub fn joined(&self) -> Option<Span> {
         let mut line = self.0.first()?.clone();
         for span in self.0.iter().skip(1) {
@@ -56,7 +66,9 @@ struct Run(Vec<Glyph>, usize);
 
 pub fn rows(glyphs: Vec<Glyph>, rules: &Rules) -> Vec<Row> {
     let mut runs: Vec<Run> = Vec::new();
-    for (order, glyph) in without_overprint(glyphs).enumerate() {
+    let mut glyphs: Vec<Glyph> = without_overprint(glyphs).collect();
+    seams::mark(&mut glyphs);
+    for (order, glyph) in glyphs.into_iter().enumerate() {
         match runs.last_mut() {
             Some(run) if run.0.last().is_some_and(|last| follows(last, &glyph, rules)) => {
                 run.0.push(glyph);
@@ -89,28 +101,31 @@ fn without_overprint(glyphs: Vec<Glyph>) -> impl Iterator<Item = Glyph> {
     })
 }
 
-fn gap(last: &Glyph, next: &Glyph) -> f64 {
-    (next.x - last.x - last.width) / last.size.max(next.size)
-}
-
 fn follows(last: &Glyph, next: &Glyph, rules: &Rules) -> bool {
     let gap = gap(last, next);
     let is_ruled = || rules.stands_between(last.x + last.width, next.x, next.y - 0.3 * next.size);
     (next.y - last.y).abs() < 0.55 * last.size.max(next.size)
         && (-0.9..SPAN_GAP).contains(&gap)
+        && !next.starts_cell
         && !(gap > 0.1 && is_ruled())
 }
 
 fn row(mut runs: Vec<Run>, rules: &Rules) -> Row {
     let left = |run: &Run| run.0.first().map_or(0.0, |glyph| glyph.x);
     runs.sort_by(|a, b| left(a).total_cmp(&left(b)));
+    let is_pair = runs.len() == 2;
     let mut merged: Vec<Run> = Vec::new();
     for run in runs {
         let is_near = |before: &Run| {
             before.0.last().zip(run.0.first()).is_some_and(|(last, next)| {
                 // Runs drawn far apart in time are likely to be in different columns.
                 let is_next = before.1 + before.0.len() == run.1 || gap(last, next) < 0.5;
-                let is_item = before.0.len() <= 5 && gap(last, next) < 3.0 && is_marker(&before.0);
+                let is_item = before.0.len() <= 5
+                    && gap(last, next) < 3.0
+                    && is_marker(
+                        &before.0,
+                        is_pair && next.text.starts_with(char::is_alphanumeric),
+                    );
                 (is_next && follows(last, next, rules))
                     || (is_item && !rules.stands_between(last.x + last.width, next.x, next.y))
             })
@@ -123,19 +138,20 @@ fn row(mut runs: Vec<Run>, rules: &Rules) -> Row {
     Row(merged.into_iter().filter_map(|run| span(run, rules)).collect())
 }
 
-fn is_marker(glyphs: &[Glyph]) -> bool {
+/// A tick marks an item only before a single text. Elsewhere it is a cell.
+fn is_marker(glyphs: &[Glyph], is_before_text: bool) -> bool {
     let word: String = glyphs.iter().map(|glyph| glyph.text.as_str()).collect();
-    text::is_marker(&word) || word == text::UNMAPPED.to_string()
+    text::is_marker(&word) && (is_before_text || !text::is_sign(&word))
 }
 
 fn span(Run(mut glyphs, order): Run, rules: &Rules) -> Option<Span> {
     let y = quantile(glyphs.iter().map(|glyph| glyph.y), 0.5);
     let size = quantile(glyphs.iter().map(|glyph| glyph.size), 0.5);
     let (left, right) = (glyphs.first()?.x, glyphs.last().map(|last| last.x + last.width)?);
-    // A lone unmapped symbol or an "o" set off before a line is a bullet.
+    // An "o" set off before a line is a bullet.
     if let [first, second, ..] = glyphs.as_mut_slice()
-        && ((first.text.starts_with(text::UNMAPPED) && gap(first, second) > 0.2)
-            || (first.text == "o" && gap(first, second) > 0.6))
+        && first.text == "o"
+        && gap(first, second) > 0.6
     {
         first.text = "•".into();
     }
@@ -145,24 +161,25 @@ fn span(Run(mut glyphs, order): Run, rules: &Rules) -> Option<Span> {
     let has_dots = glyphs.iter().filter(|glyph| glyph.text == ".").count() > 3;
     let tracking = if is_wordy && !has_dots { quantile(gaps(), 0.25).clamp(0.0, 0.3) } else { 0.0 };
 
-    let mut pieces = Vec::new();
-    for (glyph, gap) in glyphs.iter().zip(std::iter::once(0.0).chain(gaps())) {
-        if !pieces.is_empty() && (gap > WORD_GAP + tracking || (glyph.follows_space && gap > 0.0)) {
-            pieces.push((" ".to_owned(), None));
-        }
-        // A footnote's number must not become a digit of the amount before it.
-        let is_raised = glyph.size < 0.85 * size && glyph.y < y - 0.2 * size;
-        let raised = glyph.text.parse().ok().and_then(|digit| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit));
-        let letters = raised.filter(|_| is_raised).map_or_else(|| glyph.text.clone(), String::from);
-        pieces.push((letters, glyph.link.as_ref()));
-    }
-    to_reading_order(&mut pieces);
     let bullet = rules.bullet(left, y, size);
     let left = bullet.unwrap_or(left);
     let mut text = Text::default();
     text.push(bullet.map_or("", |_| "• "), None);
-    for (letters, link) in pieces {
-        text.push(&letters, link);
+    let (mut last, mut is_up) = (None, false);
+    for glyph in &glyphs {
+        if let Some(last) = last {
+            let gap = gap(last, glyph);
+            if gap > WORD_GAP + tracking || (glyph.follows_space && gap > 0.0) {
+                text.push(" ", None);
+            }
+            is_up = is_raised(glyph, last, is_up);
+        }
+        // A footnote's number must not become a digit of the amount beside it.
+        is_up |= glyph.size < 0.85 * size && glyph.y < y - 0.2 * size;
+        let letters: String =
+            glyph.text.chars().map(|c| if is_up { symbols::raise(c) } else { c }).collect();
+        text.push(&letters, glyph.link.as_ref());
+        last = Some(glyph);
     }
     let letters = glyphs.iter().filter(|glyph| glyph.text.starts_with(char::is_alphabetic));
     let weight = quantile(letters.map(|glyph| glyph.weight), 0.2);
@@ -182,27 +199,14 @@ fn place_accents(glyphs: &mut Vec<Glyph>) {
     });
 }
 
-/// Hebrew and Arabic are read from the right, except for numbers and Latin words within them.
-fn to_reading_order<T>(pieces: &mut [(String, T)]) {
-    let is_rtl = |piece: &(String, T)| {
-        piece.0.starts_with(|c: char| matches!(c, '\u{590}'..='\u{8ff}') && !c.is_numeric())
-    };
-    let is_ltr = |piece: &(String, T)| !is_rtl(piece) && piece.0.starts_with(char::is_alphanumeric);
-    if !pieces.iter().any(is_rtl) {
-        return;
-    }
-    let restore = |pieces: &mut [(String, T)], mine: &dyn Fn(&(String, T)) -> bool| {
-        if let Some(first) = pieces.iter().position(mine)
-            && let Some(last) = pieces.iter().rposition(mine)
-            && let Some(run) = pieces.get_mut(first..=last)
-        {
-            run.reverse();
-        }
-    };
-    if pieces.iter().filter(|p| is_rtl(p)).count() >= pieces.iter().filter(|p| is_ltr(p)).count() {
-        pieces.reverse();
-        pieces.split_mut(is_rtl).for_each(|run| restore(run, &is_ltr));
-    } else {
-        pieces.split_mut(is_ltr).for_each(|run| restore(run, &is_rtl));
+/// Whether `glyph` steps up from the line of `last`, or stays up there with it.
+fn is_raised(glyph: &Glyph, last: &Glyph, is_last_raised: bool) -> bool {
+    let (rise, scale) = ((last.y - glyph.y) / last.size, glyph.size / last.size);
+    match scale {
+        // The words of an OCR layer each have a baseline of their own.
+        _ if glyph.is_inkless => false,
+        _ if is_last_raised => rise.abs() < 0.05 && scale < 1.05,
+        ..0.9 => rise > 0.12,
+        _ => rise > 0.2 && scale < 1.05 && gap(last, glyph) < WORD_GAP,
     }
 }

@@ -7,13 +7,16 @@ mod annotations;
 mod blocks;
 mod canvas;
 mod columns;
+mod contents;
 mod glyph;
 mod info;
+mod letters;
 mod lines;
 mod margins;
 mod page;
 mod quantile;
 mod rules;
+mod seams;
 mod shapes;
 mod strikes;
 mod tables;
@@ -45,6 +48,8 @@ const SCANNED: &str = "it has no text layer, as if scanned; run OCR on it";
 const ENCRYPTED: &str = "it is encrypted; save a copy without a password";
 const GARBLED: &str = "its text would be garbled, because its fonts have no usable Unicode map; \
     export it again with fonts embedded, or run OCR on it";
+const REORDERED: &str = "it is in a right-to-left or Indic script, whose letters a PDF does not keep in reading order; \
+    serve it as a Word, HTML or Markdown file";
 const DAMAGED: &str = "it is cut short or damaged; copy or export it again";
 const CROWDED: &str = "a page has too many characters or shapes; export it with simpler graphics";
 
@@ -70,9 +75,12 @@ pub fn read(bytes: &[u8]) -> Result<Document, String> {
         pages.push(read_page(source, &cache, &settings, &mut document)?);
     }
 
-    // A stray symbol is served as U+FFFD; more than that and words are being lost.
+    // A stray symbol is served as a hole; more than that and words are being lost.
     let glyphs: usize = pages.iter().map(|page| page.glyphs).sum();
     let unmapped: usize = pages.iter().map(|page| page.unmapped).sum();
+    if pages.iter().map(|page| page.reordered).sum::<usize>() * 5 > glyphs {
+        return Err(REORDERED.into());
+    }
     if font_failed.load(Ordering::Relaxed)
         || unmapped * 20 > glyphs
         || pages.iter().any(|page| page.unmapped > 40 && page.unmapped * 4 > page.glyphs)
@@ -86,6 +94,7 @@ pub fn read(bytes: &[u8]) -> Result<Document, String> {
     if pages.iter().all(|page| page.rows.is_empty() && page.turned.is_empty()) {
         return Err(SCANNED.into());
     }
+    contents::remove(&mut pages);
     let count = pages.len();
     (document.markdown, document.page_starts) = write::markdown(&blocks::gather(pages), count);
     document.markdown = document.markdown.replace(strikes::STRIKE, "~~");
@@ -147,6 +156,7 @@ fn read_page<'a>(
     }
     let mut page = Page { is_picture: shapes.is_picture(), ..Page::default() };
     page.glyphs = glyphs.len();
+    page.reordered = glyphs.iter().filter(|glyph| glyph.text.contains(text::is_reordered)).count();
     for (angle, mut glyphs) in by_direction(glyphs) {
         if page.rows.is_empty() {
             page.area = upright(angle).transform_rect_bbox(area);

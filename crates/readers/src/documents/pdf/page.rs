@@ -17,4 +17,6 @@ pub struct Page {
     pub is_picture: bool,
     pub glyphs: usize,
     pub unmapped: usize,
+    /// Glyphs of right-to-left and Indic scripts.
+    pub reordered: usize,
 }

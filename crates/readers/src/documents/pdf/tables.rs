@@ -82,7 +82,12 @@ fn extent<'a>(rows: &'a [Row], rules: &Rules) -> Option<(&'a [Row], Cover)> {
         let reach = if row.0.iter().all(is_boxed) { 6.0 } else { 3.2 };
         let is_far = row.y() - above.y() > reach * row.size().min(above.size());
         let is_heading = row.0.len() == 1 && row.size() > 1.15 * first.size();
-        if is_far || is_heading || row.0.len() > MAX_COLUMNS || row.0.iter().any(bridges) {
+        if is_far
+            || is_heading
+            || heads_another(rows, index)
+            || row.0.len() > MAX_COLUMNS
+            || row.0.iter().any(bridges)
+        {
             break;
         }
         cover.add(row);
@@ -99,6 +104,32 @@ fn extent<'a>(rows: &'a [Row], rules: &Rules) -> Option<(&'a [Row], Cover)> {
         above = row;
     }
     kept
+}
+
+/// Whether a row is the bold head of a second table. A bold total has figures, and is not set off.
+fn heads_another(rows: &[Row], index: usize) -> bool {
+    let Some((before, [row, below, ..])) = rows.split_at_checked(index) else { return false };
+    let mut full = before.iter().rev().filter(|row| row.0.len() > 1);
+    let (Some(last), Some(earlier)) = (full.next(), full.next()) else { return false };
+    let is_set_off = row.y() - last.y() > 1.4 * (last.y() - earlier.y());
+    let has_figures = row.0.iter().any(|span| span.text.plain.contains(char::is_numeric));
+    row.0.len() > 1
+        && row.is_bolder_than(last)
+        && row.is_bolder_than(below)
+        && (is_set_off || !has_figures)
+}
+
+/// Whether the first row names the columns: it is bold, or it is words above a column of figures.
+pub fn has_head(lines: &[Row], cells: &Cells) -> bool {
+    let Some((head, body)) = cells.split_first() else { return false };
+    let has_figure = |cell: &Text| cell.plain.contains(char::is_numeric);
+    let is_figures = |column: usize| body.iter().all(|row| row.get(column).is_some_and(has_figure));
+    let is_bold = lines.first().is_some_and(|first| {
+        lines.iter().take(4).any(|line| line.0.len() > 1 && first.is_bolder_than(line))
+    });
+    is_bold
+        || (head.iter().all(|cell| !cell.plain.is_empty() && !has_figure(cell))
+            && (0..head.len()).any(is_figures))
 }
 
 /// A centred heading may not overlap its column's cells: neighbours that share no line are one.

@@ -4,7 +4,12 @@ const IMAGE: &str = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 
 
 /// `extra` goes into each page's dictionary.
 fn file(pages: &[String], extra: &str) -> Vec<u8> {
-    let font = |name| format!("<</Subtype/Type1/BaseFont/{name}/Encoding/WinAnsiEncoding>>");
+    let font = |name: &str| format!("<</Subtype/Type1/BaseFont/{name}/Encoding/WinAnsiEncoding>>");
+    let letters =
+        "5 beginbfchar <41> <f0fc> <42> <f0fb> <43> <e001> <44> <05d0> <45> <0915> endbfchar";
+    let map = format!(
+        "begincmap /CMapName /U def 1 begincodespacerange <00> <ff> endcodespacerange {letters} endcmap"
+    );
     let kids: String = (0..pages.len()).map(|page| format!("{} 0 R ", 5 + 2 * page)).collect();
     let layers =
         if pages.concat().contains("/OC") { "/OCProperties<</D<</OFF[4 0 R]>>>>" } else { "" };
@@ -17,13 +22,15 @@ fn file(pages: &[String], extra: &str) -> Vec<u8> {
     for content in pages {
         objects.push(format!(
             "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents {} 0 R{extra}\
-             /Resources<</Font<</R {}/B {}>>/Properties<</Notes 4 0 R>>>>>>",
+             /Resources<</Font<</R {}/B {}/U {}>>/Properties<</Notes 4 0 R>>>>>>",
             objects.len() + 2,
             font("Helvetica"),
             font("Helvetica-Bold"),
+            font(&format!("Courier/ToUnicode {} 0 R", 5 + 2 * pages.len())),
         ));
         objects.push(format!("<</Length {}>>\nstream\n{content}\nendstream", content.len()));
     }
+    objects.push(format!("<</Length {}>>\nstream\n{map}\nendstream", map.len()));
     let (mut file, mut table) = ("%PDF-1.5\n".to_owned(), String::new());
     for (index, object) in objects.iter().enumerate() {
         table += &format!("{:010} 00000 n \n", file.len());
@@ -179,4 +186,86 @@ fn a_price_that_is_struck_out_says_so() {
     let [strike, underline] = [703, 698].map(|y| format!("97.5 {y} m 108.7 {y} l S\n"));
     assert_eq!(page(&[price.clone(), strike]).markdown, "Price ~~20~~ 15 euros\n");
     assert_eq!(page(&[price, underline]).markdown, "Price 20 15 euros\n");
+}
+
+fn markdown(pages: &[String]) -> String {
+    read(&file(pages, "")).unwrap().markdown
+}
+
+#[test]
+fn ticks_crosses_and_unknown_signs_stay_apart() {
+    let item = |y, sign| styled("U 10", 72, y, sign) + &at(92, y, "Covers faulty parts");
+    let expected =
+        ["✓", "✗", "[missing text]"].map(|sign| format!("- {sign} Covers faulty parts\n"));
+    assert_eq!(page(&[item(700, "A"), item(686, "B"), item(672, "C")]).markdown, expected.concat());
+}
+
+#[test]
+fn a_table_with_its_own_head_is_another_table() {
+    let row = |font, y, [left, right]: [&str; 2]| {
+        styled(font, 72, y, left) + &styled(font, 250, y, right)
+    };
+    let body = |y| row("R 10", y, ["Solo", "Five"]) + &row("R 10", y - 16, ["Team", "Nine"]);
+    let table = |y, name| row("B 10", y, ["Plan", name]) + &body(y - 16);
+    let count = |pages: &[String]| markdown(pages).matches("\n| --- ").count();
+    assert_eq!(count(&[table(600, "Price"), table(600, "Fee")]), 2);
+    assert_eq!(count(&[table(600, "Price") + &table(545, "Fee")]), 2);
+    assert_eq!(count(&[table(600, "Price"), table(600, "Price"), body(600)]), 1);
+}
+
+#[test]
+fn close_columns_stay_apart() {
+    let row = |y, [a, b, c]: [&str; 3]| at(72, y, a) + &at(200, y, b) + &at(224, y, c);
+    let text = page(&[
+        at(72, 730, "What each of the plans has."),
+        row(680, ["Feature", "Free", "Pro"]),
+        row(664, ["Seats", "1", "50"]),
+    ])
+    .markdown;
+    assert!(
+        text.ends_with("| Feature | Free | Pro |\n| --- | --- | --- |\n| Seats | 1 | 50 |\n"),
+        "{text}"
+    );
+}
+
+#[test]
+fn contents_are_left_out_and_a_price_list_is_not() {
+    let guide = |[first, second]: [u8; 2]| {
+        markdown(&[
+            at(72, 600, &format!("Filter ........ {first}"))
+                + &at(72, 586, &format!("Lid ........ {second}")),
+            styled("B 14", 72, 600, "Filter") + &at(72, 580, "Rinse it weekly."),
+            styled("B 14", 72, 600, "Lid") + &at(72, 580, "Wipe it daily."),
+        ])
+    };
+    assert!(guide([2, 3]).starts_with("# Filter\n"));
+    assert!(guide([4, 9]).contains("Lid ........ 9"));
+}
+
+#[test]
+fn a_sideways_stamp_heads_nothing() {
+    let stamp = "BT /B 30 Tf 0 1 -1 0 40 300 Tm (Received) Tj ET\n".to_owned();
+    let text =
+        page(&[styled("B 16", 72, 700, "Refunds"), at(72, 670, "Ask within a month."), stamp])
+            .markdown;
+    assert_eq!(text, "# Refunds\n\nAsk within a month.\n\nReceived\n");
+}
+
+#[test]
+fn a_note_number_stays_out_of_the_amount() {
+    for size in [6, 9, 10] {
+        let amount = format!("BT /R 10 Tf 72 700 Td ($5) Tj /R {size} Tf 3 Ts (12) Tj ET");
+        assert_eq!(page(&[amount]).markdown, "$5¹²\n");
+    }
+}
+
+#[test]
+fn a_reordered_script_is_a_hole_or_withholds_the_file() {
+    for word in ["DDDD", "EEEE"] {
+        let name = styled("U 10", 110, 700, word);
+        assert_eq!(read(&file(std::slice::from_ref(&name), "")).unwrap_err(), REORDERED);
+        let text =
+            page(&[at(72, 700, "Ask for"), name, at(138, 700, "at the front desk.")]).markdown;
+        assert_eq!(text, "Ask for [missing text] at the front desk.\n");
+    }
 }

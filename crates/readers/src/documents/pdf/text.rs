@@ -23,8 +23,7 @@ pub fn clean(letters: &str) -> String {
         match letter {
             '\u{fb00}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}' => text.extend(letter.nfkc()),
             '\u{200b}' | '\u{feff}' => {}
-            // The bullets that Word takes from Symbol and Wingdings.
-            '\u{f0b7}' | '\u{f0a7}' | '\u{f0d8}' | '\u{f076}' => text.push('•'),
+
             _ if letter.is_whitespace() => text.push(' '),
             '\0'..='\u{1f}' | '\u{7f}'..='\u{9f}' | '\u{e000}'..='\u{f8ff}' => text.push(UNMAPPED),
             _ => text.push(letter),
@@ -38,12 +37,24 @@ pub fn is_marker(word: &str) -> bool {
     let label = word.strip_suffix(['.', ')']).unwrap_or_default().trim_start_matches('(');
     let all = |test: fn(char) -> bool| label.chars().all(test);
     is_bullet(word)
+        || is_sign(word)
         || (label.len() == 1 && all(char::is_alphabetic))
         || ((1..=3).contains(&label.len()) && all(|c| c.is_ascii_digit() || "ivx".contains(c)))
 }
 
 pub fn is_bullet(word: &str) -> bool {
     word.chars().count() == 1 && word.starts_with(|c| BULLETS.contains(c) || "-–".contains(c))
+}
+
+/// A tick, a cross or an unknown symbol. Unlike a bullet, it says something about its item.
+pub fn is_sign(word: &str) -> bool {
+    word.chars().count() == 1 && word.starts_with(|c| c == UNMAPPED || "✓✔✕✖✗✘☐☑☒√✅❌".contains(c))
+}
+
+/// Right-to-left and Indic scripts. They are drawn in another order than they are read in, and
+/// writers map their joined shapes to letters in ways that cannot be told apart.
+pub fn is_reordered(letter: char) -> bool {
+    matches!(letter, '\u{590}'..='\u{dff}' | '\u{f00}'..='\u{109f}' | '\u{1780}'..='\u{17ff}')
 }
 
 /// Scripts that are written without spaces.

@@ -1,5 +1,6 @@
 //! Writes blocks as Markdown.
 
+use crate::markup::hole::HOLE;
 use std::collections::BTreeSet;
 
 use super::blocks::{Block, Paragraph};
@@ -56,7 +57,9 @@ impl Writer {
             (1..=9).contains(&digits.len()) && digits.bytes().all(|b| b.is_ascii_digit());
         let is_item = level.is_none()
             && word.len() < plain.len()
-            && (text::is_bullet(word) || (is_number && text::is_marker(word)));
+            && (text::is_bullet(word)
+                || text::is_sign(word)
+                || (is_number && text::is_marker(word)));
         if is_item && !items.is_empty() {
             self.out.pop();
         }
@@ -72,7 +75,7 @@ impl Writer {
             self.out.push_str(&format!("{}{marker} ", " ".repeat(indent)));
             items.push((block.left, indent + marker.len() + 1));
             self.items = items;
-            start = word.len() + 1;
+            start = if text::is_sign(word) { 0 } else { word.len() + 1 };
         }
         let rest = plain.get(start..).unwrap_or_default();
         let opener = match level {
@@ -95,6 +98,19 @@ impl Writer {
             if index == 0 {
                 self.out.push_str(&format!("{}|\n", "| --- ".repeat(row.len())));
             }
+        }
+    }
+
+    /// Words that cannot be read make one hole together.
+    fn letter(&mut self, letter: char) {
+        let is_lost = letter == text::UNMAPPED || text::is_reordered(letter);
+        match letter {
+            _ if is_lost && self.out.trim_end_matches(' ').ends_with(HOLE) => {}
+            _ if is_lost => self.out.push_str(HOLE),
+            ' ' if self.out.strip_suffix(' ').is_some_and(|out| out.ends_with(HOLE)) => {}
+            // A soft hyphen that was drawn within a line is a visible one.
+            '\u{ad}' => self.out.push('-'),
+            _ => self.out.push(letter),
         }
     }
 
@@ -142,13 +158,14 @@ impl Writer {
                         && name.find(|&c| !c.is_ascii_alphanumeric() && c != '#') == Some(';')
                 }
                 '|' => in_table,
+                // These would make a link of a hole.
+                '(' | ':' => self.out.ends_with(HOLE),
                 _ => false,
             };
             if is_markup || opener == Some(at) {
                 self.out.push('\\');
             }
-            // A soft hyphen that was drawn within a line is a visible one.
-            self.out.push(if letter == '\u{ad}' { '-' } else { letter });
+            self.letter(letter);
             if in_link && let Some((_, uri)) = links.next_if(|(range, _)| range.end <= end) {
                 self.out.push_str(&format!("]({})", destination(uri)));
                 in_link = false;
