@@ -1,7 +1,13 @@
 //! Lays out headings, paragraphs, lists and tables as Markdown.
 
-use super::headings::Look;
 use super::inline::{self, Emphasis, Span};
+
+/// Ordered so that a paragraph's least is that of its least prominent word.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Look {
+    pub size: usize,
+    pub is_bold: bool,
+}
 
 pub enum Kind {
     Text,

@@ -1,19 +1,12 @@
 //! Headings that have no heading style, and are only set larger than the text.
 
-use super::blocks::{Block, Kind};
+use super::blocks::{Block, Kind, Look};
 use super::inline::{self, Span};
 use crate::markings::wording;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// In half points, where no style states one.
 pub const DEFAULT_SIZE: usize = 20;
-
-/// Ordered so that a paragraph's least is that of its least prominent word.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Look {
-    pub size: usize,
-    pub is_bold: bool,
-}
 
 /// How much text that is not bold has each size.
 #[derive(Default)]

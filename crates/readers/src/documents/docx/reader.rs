@@ -1,8 +1,8 @@
 //! Walks the elements of a part in reading order, gathering paragraphs.
 
-use super::blocks::{Block, Kind};
+use super::blocks::{Block, Kind, Look};
 use super::fields::{self, Fields};
-use super::headings::{self, DEFAULT_SIZE, Look, Sizes};
+use super::headings::{self, DEFAULT_SIZE, Sizes};
 use super::inline::{Emphasis, Span};
 use super::numbering::Numbering;
 use super::package::Relations;

@@ -104,7 +104,11 @@ fn without_overprint(glyphs: Vec<Glyph>) -> impl Iterator<Item = Glyph> {
 fn follows(last: &Glyph, next: &Glyph, rules: &Rules) -> bool {
     let gap = gap(last, next);
     let is_ruled = || rules.stands_between(last.x + last.width, next.x, next.y - 0.3 * next.size);
-    (next.y - last.y).abs() < 0.55 * last.size.max(next.size)
+    // A note's number may stand higher still: it is small, and close to its word.
+    let is_note =
+        last.size.min(next.size) < 0.85 * last.size.max(next.size) && (-0.1..0.4).contains(&gap);
+    let reach = if is_note { 0.75 } else { 0.55 };
+    (next.y - last.y).abs() < reach * last.size.max(next.size)
         && (-0.9..SPAN_GAP).contains(&gap)
         && !next.starts_cell
         && !(gap > 0.1 && is_ruled())

@@ -253,8 +253,8 @@ fn a_sideways_stamp_heads_nothing() {
 
 #[test]
 fn a_note_number_stays_out_of_the_amount() {
-    for size in [6, 9, 10] {
-        let amount = format!("BT /R 10 Tf 72 700 Td ($5) Tj /R {size} Tf 3 Ts (12) Tj ET");
+    for (size, rise) in [(6, 3), (6, 7), (9, 3), (10, 3)] {
+        let amount = format!("BT /R 10 Tf 72 700 Td ($5) Tj /R {size} Tf {rise} Ts (12) Tj ET");
         assert_eq!(page(&[amount]).markdown, "$5¹²\n");
     }
 }

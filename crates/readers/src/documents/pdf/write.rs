@@ -35,7 +35,7 @@ pub fn markdown(blocks: &[Block], pages: usize) -> (String, Vec<usize>) {
             Block::Table(rows, pages) => writer.table(rows, pages),
             Block::Missing(page) => {
                 writer.reach(*page);
-                writer.out.push_str("[missing text]\n");
+                writer.out.extend([HOLE, "\n"]);
             }
         }
     }
