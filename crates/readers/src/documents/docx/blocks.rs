@@ -2,11 +2,20 @@
 
 use super::inline::{self, Emphasis, Span};
 
+/// Ordered so that a paragraph's least is that of its least prominent word.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Look {
+    pub size: usize,
+    pub is_bold: bool,
+}
+
 pub enum Kind {
     Text,
     /// The title is level 0.
     Heading(usize),
     Item(usize),
+    /// Text that is a heading if it is larger than the file's usual text.
+    Phrase(Look),
 }
 
 pub enum Block {
