@@ -70,9 +70,9 @@ impl Catalog {
                 match verdict {
                     Ok(article) => {
                         let cautions =
-                            draft.cautions().filter(|caution| told.insert((file, *caution)));
-                        problems.extend(cautions.map(|caution| {
-                            Problem::new(Level::Warning, file, draft.line, caution)
+                            draft.cautions().filter(|(_, caution)| told.insert((file, *caution)));
+                        problems.extend(cautions.map(|(line, caution)| {
+                            Problem::new(Level::Warning, file, line, caution)
                         }));
                         changes.extend(article.until());
                         admitted.push(article);

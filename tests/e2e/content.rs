@@ -72,15 +72,15 @@ fn a_partial_carries_its_folders_restrictions_and_cannot_multiply() {
 #[test]
 fn a_change_to_a_partial_reloads_its_pages_and_outdates_the_index() {
     let site = Site::of(&[
-        ("page.md", "# Fees\n\n{% include fee.md %}"),
+        ("page.md", "# Fees\n\nPay: {% include fee.md %}"),
         ("_includes/fee.md", "One euro."),
     ]);
     site.ctl(&["index"]).text(0);
     site.write("data/_includes/fee.md", "Two euros.");
     let mut session = site.serve();
-    assert_eq!(session.get("page")["body"], "Two euros.");
+    assert_eq!(session.get("page")["body"], "Pay: Two euros.");
     site.write("data/_includes/fee.md", "---\ndraft: true\n---\nThree euros.");
-    eventually(|| session.get("page")["body"] == "[missing text]");
+    eventually(|| session.get("page")["body"] == "Pay: [missing text]");
 }
 
 #[test]
@@ -137,7 +137,7 @@ fn templates_become_the_words_that_a_reader_sees() {
         (
             "md",
             "Join.\n\n{% include picture.html\n  alt=\"A\"\n\n  file=\"a.png\" %}\n\nUpdate.",
-            "Join. [missing text] Update.",
+            "Join. [A] Update.",
         ),
     ];
     let site = Site::empty().set("data.variables = { 'site.product' = 'Example', seats = '12' }\ndata.url = 'https://help.example.org/{path}'");
@@ -209,4 +209,110 @@ fn one_id_in_two_folders_and_harmless_front_matter_withhold_nothing() {
         ),
     ]);
     assert_eq!(site.check().0, json!(["alone", "api/start", "app/start"]));
+}
+
+/// Each page has its ending, its text and the body that is served.
+fn assert_served(pages: &[(&str, &str, &str)]) {
+    let site = Site::of(&[("_includes/note.html", "Note: {{ include.content | markdownify }}")]);
+    for (at, (ending, text, _)) in pages.iter().enumerate() {
+        site.write(
+            &format!("data/p{at}.{ending}"),
+            format!("---\ntitle: Page {at}\n---\n{text}\n"),
+        );
+    }
+    let mut session = site.serve();
+    let served = (0..pages.len()).map(|at| {
+        let reply = session.get(&format!("p{at}"));
+        Vec::from_iter(reply["body"].as_str().unwrap_or("withheld").split_whitespace()).join(" ")
+    });
+    let wrong = Vec::from_iter(served.zip(pages).filter(|(served, page)| served != page.2));
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn a_kept_text_is_served_only_where_it_is_shown() {
+    assert_served(&[
+        ("md", "{% capture a %}\nOne.\n{% endcapture %}Go.\n\n{{ a | markdownify }}", "Go. One."),
+        ("md", "{% assign n = 5 %}{{ n }}, {% assign n = \"six\" %}{{ n }}.", "5, six."),
+        ("md", "{% assign n = 5 %}{% assign n = n | plus: 1 %}Pay {{ n }}.", "Pay [missing text]."),
+        (
+            "md",
+            "{% assign n = 5 %}\n{% if a %}{% assign n = 9 %}{% endif %}\nPay {{ n }}.",
+            "Pay [missing text].",
+        ),
+        (
+            "md",
+            "{% capture a %}Secret{% endcapture %}Go.\n{% if b %}{{ a }}{% endif %}<!-- {{ a }} -->",
+            "Go.",
+        ),
+        (
+            "md",
+            "{% capture a %}Hot.{% endcapture %}{% include note.html content=a %}",
+            "Note: Hot.",
+        ),
+        ("md", "Go. {% capture a %}Secret", "withheld"),
+    ]);
+}
+
+#[test]
+fn a_picture_alone_is_no_hole_and_no_tag_is_served_raw() {
+    assert_served(&[
+        ("md", "Go.\n\n{% image a/b.png The menu %}\n\n![[c.png]]", "Go. [The menu]"),
+        ("md", "Press {% image a.png %} twice.", "Press [missing text] twice."),
+        ("mdx", "Go.\n\n<Screenshot src={a} />", "Go."),
+        ("mdx", "<Step title=\"Click `Export`\">\nWait.\n</Step>", "Click `Export`: Wait."),
+        ("mdx", "<Card title=\"Pay\" icon={<svg><path d={a} /></svg>}>Now.</Card>", "Pay: Now."),
+        ("mdx", "<Step title={<b>Pay</b>}>Now.</Step>", "[missing text]: Now."),
+        ("md", "See:\n\n<<< @/a.yaml", "See: [missing text]"),
+        ("md", "See:\n\n```\n{{#include a.rs}}\n```", "See: ``` [missing text] ```"),
+        (
+            "md",
+            "See ![[Fees]] {% render 'a/b.md' %}\n\n.. include:: a.rst",
+            "See [missing text] [missing text] [missing text]",
+        ),
+        ("md", "Type `![[Fees]]`.", "Type `![[Fees]]`."),
+    ]);
+}
+
+#[test]
+fn passages_for_staff_are_left_out() {
+    assert_served(&[
+        ("md", "A.\n\n<!-- BEGIN INTERNAL -->\nSecret\n<!-- END INTERNAL -->\n\nB.", "A. B."),
+        ("mdx", "A. {/* internal:start */}Secret{/* internal:end */} B.", "A. B."),
+        ("md", "A. <!-- staff-only -->Secret<!-- /staff-only --> B.", "A. B."),
+        ("md", "A.\n\n<!-- internal:start -->\nSecret", "withheld"),
+        ("md", "A. <!-- BEGIN TOC -->B.<!-- END TOC -->", "A. B."),
+        ("md", "A.\n\n> **Internal note:** Secret\n> too\n\nB.", "A. B."),
+        ("md", "A.\n\n> **Note interne :** Secret\n\n> **Note:** B.", "A. > **Note:** B."),
+        ("md", "> **Internal only:** keep it here.\n\nSecret", "withheld"),
+        ("md", "A.\n\n{% hint style=\"internal\" %}\nSecret\n{% endhint %}", "A."),
+    ]);
+}
+
+#[test]
+fn a_hole_is_reported_at_its_line_and_is_no_article() {
+    let site = Site::of(&[
+        ("a.md", "---\ntitle: A\n---\n`{{ fee }}`\n\nPay {{ fee }}.\n\n{% include b.md %}\n"),
+        ("_includes/b.md", "Add {{ tax }}."),
+        ("c.mdx", "# C\n\n## Dates\n\n<Banner />\n"),
+    ]);
+    let (ids, problems) = site.check();
+    assert_eq!(ids, json!(["a"]));
+    assert_has(
+        &problems,
+        &[
+            "a.md:6: the placeholder `fee`",
+            "a.md:8: the placeholder `tax`",
+            "no readable text: the component `Banner`",
+        ],
+    );
+}
+
+#[test]
+fn a_long_line_of_placeholders_is_read_in_time() {
+    let line =
+        "Some ordinary words of a help page go right here, and then {x} follows. ".repeat(40_000);
+    let started = std::time::Instant::now();
+    assert_eq!(Site::of(&[("a.mdx", &format!("# A\n\n{line}"))]).check().0, json!(["a"]));
+    assert!(started.elapsed().as_secs() < 60);
 }

@@ -28,6 +28,8 @@ pub enum Marking {
     OnMintlify,
     /// It is served, and an editor should know this.
     Caution(String),
+    /// The same, of this line of its file.
+    CautionAt(usize, String),
     /// It has text from this file, and goes no further than that file's folders allow.
     Includes(String),
     /// What other records may call it.

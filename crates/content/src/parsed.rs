@@ -44,9 +44,11 @@ impl ParsedArticle {
         .ok()
     }
 
-    pub fn cautions(&self) -> impl Iterator<Item = &str> {
+    /// Each with its line.
+    pub fn cautions(&self) -> impl Iterator<Item = (usize, &str)> {
         self.markings.iter().filter_map(|marking| match marking {
-            Marking::Caution(caution) => Some(&**caution),
+            Marking::Caution(caution) => Some((self.line, &**caution)),
+            Marking::CautionAt(line, caution) => Some((*line, &**caution)),
             _ => None,
         })
     }

@@ -4,6 +4,7 @@ use crate::generators::templates;
 use crate::html;
 use crate::html::html_text::Spacing;
 use crate::markings::{banners, doubts};
+use crate::markup::panels::{self, Panel};
 use crate::markup::{anchors, links, outline};
 use crate::raw_entry::RawEntry;
 use crate::records::record::Record;
@@ -117,11 +118,15 @@ fn article(
         )?;
     }
     let written = entry.body_line.map(|line| (line, FxBuildHasher.hash_one(&body)));
-    let (body, mut sections) = outline::outlined(links::with_references_inlined(body, file));
+    let (body, mut panels) = panels::taken_out(links::with_references_inlined(body, file));
+    let (body, mut sections) =
+        outline::outlined(body, panels.iter_mut().flat_map(Panel::offsets).collect());
+    panels::add_sections(&body, &panels, &mut sections);
+    let guessed_anchors = anchors::guess(&body, &mut sections, &entry.source_headings);
+    let body = panels::with_headings_named(body, &panels, &mut sections);
     let body_line = written
         .filter(|(_, written)| *written == FxBuildHasher.hash_one(&body))
         .map(|(line, _)| line);
-    let guessed_anchors = anchors::guess(&body, &mut sections, &entry.source_headings);
     let web_page = web_page.map(|page| page.placed_in(&body));
     let ties =
         Ties { partials, guessed_anchors, web_page, ..ties(entry, links::relative(&body, file)) };

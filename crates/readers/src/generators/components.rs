@@ -3,10 +3,11 @@
 use super::rendering::Rendering;
 use super::templates::is_reference;
 use crate::markup::admonitions::{self, ADMONITIONS};
-use crate::markup::{code, icons};
+use crate::markup::panels::Kind;
+use crate::markup::{icons, pictures};
 use content::text::pattern;
 use regex::Regex;
-use std::borrow::Cow;
+
 use std::sync::LazyLock;
 
 /// Properties that no reader sees, in lower case.
@@ -22,12 +23,12 @@ static PROPERTY: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#"([\w-]+)=(?:"([^"]*)"|'([^']*)'|\{ *(?:"([^"]*)"|'([^']*)'|([0-9.]+)) *\}|(\{))"#)
 });
 
-/// The words that open a component. `is_empty` says that it has no children, and `before` is the text up to it.
+/// The words that open a component. `is_empty` says that it has no children, and `before` and `after` are the text around it.
 pub fn text(
     name: &str,
     properties: &str,
     is_empty: bool,
-    before: &str,
+    (before, after): (&str, &str),
     page: &mut Rendering,
 ) -> String {
     let is = |names: &str, name: &str| {
@@ -57,6 +58,9 @@ pub fn text(
             ("size", value) if value.contains(' ') => words.push(value.to_owned()),
             (key, _)
                 if is(TECHNICAL, key) || key.starts_with("data-") || key.starts_with("aria-") => {}
+            ("title" | "label", "{") if !is_empty => {
+                words.push(page.hole("title of", name, "write it as plain text"))
+            }
             (_, "{") => is_computed = true,
             // A tab's value is its label where it has none.
             ("value", value) if name.starts_with("Tab") => tab = Some(value.to_owned()),
@@ -67,13 +71,15 @@ pub fn text(
     let words = if words.is_empty() { tab.unwrap_or_default() } else { words.join(", ") };
     if !is_empty {
         let label = admonitions::label(kind.unwrap_or_default(), &words);
-        return if label.is_empty() { label } else { label + " " };
+        let gap = if label.is_empty() { "" } else { " " };
+        return Kind::of(name).map_or(label.clone(), |panel| panel.opening(&label)) + gap;
     }
     match page.variable(name) {
         Some(given) => given,
         None if name.ends_with("Icon") && words.is_empty() => {
             icons::text(icon.unwrap_or(name), before)
         }
+        None if pictures::is_picture(name) && pictures::is_alone(before, after) => words,
         None if is_reference(name, &words) && !is(DECORATIVE, name) => {
             page.variable(&words).unwrap_or_else(|| {
                 page.hole("placeholder", &words, "give its text in [data.variables]")
@@ -85,15 +91,4 @@ pub fn text(
             format!("{words} {}", page.hole("component", name, remedy)).trim_start().to_owned()
         }
     }
-}
-
-/// Rewrites the properties that no tag pattern could get past: an element, or a text in backticks.
-pub fn with_plain_properties(source: Cow<'_, str>, is_mdx: bool) -> Cow<'_, str> {
-    static AWKWARD: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r#"=\{ *(?:`([^`$"\n]*)`|<[A-Za-z][^<>\n]*/>) *\}"#));
-    code::replaced(source, is_mdx, &AWKWARD, |found, _, is_in_code| {
-        (!is_in_code).then(|| {
-            found.get(1).map_or("={}".to_owned(), |text| format!("=\"{}\"", text.as_str()))
-        })
-    })
 }

@@ -1,8 +1,8 @@
 //! The parts of a Markdown page that its readers never see, or not all of them: comments, and
 //! blocks under a condition.
 
-use super::internal_blocks;
 use super::rendering::Rendering;
+use super::{internal_blocks, internal_passages, variables};
 use crate::markup::delimited_spans::{Enclosed, Marks};
 use crate::markup::hole::HOLE;
 use crate::markup::{anchors, code};
@@ -23,14 +23,9 @@ enum Unclosed {
     HidesTheRest,
 }
 
-const COMMENTS: [(&str, &str, Unclosed); 17] = [
+const COMMENTS: [(&str, &str, Unclosed); 16] = [
     // What a template only defines is not shown where it is written.
-    (
-        r"\{%-?\s*(?:capture|macro)\s[^{}]*%\}",
-        r"\{%-?\s*end(capture|macro)\s*-?%\}",
-        Unclosed::Withholds,
-    ),
-    (r"\{%-?\s*set\s+\w+\s*-?%\}", r"\{%-?\s*endset\s*-?%\}", Unclosed::Withholds),
+    (r"\{%-?\s*macro\s[^{}]*%\}", r"\{%-?\s*endmacro\s*-?%\}", Unclosed::Withholds),
     (r"\{%-?\s*#", r"%\}", Unclosed::IsText),
     (r"\{>>", r"<<\}", Unclosed::IsText),
     (r"\{%-?\s*comment(?:\s[^{}]*)?-?%\}", r"\{%-?\s*endcomment\s*-?%\}", Unclosed::Withholds),
@@ -76,7 +71,11 @@ pub fn removed<'a>(source: &'a str, page: &mut Rendering) -> Cow<'a, str> {
 
 fn without_comments_and_conditions<'a>(source: &'a str, page: &mut Rendering) -> Cow<'a, str> {
     let is_scripted = page.is_mdx && SCRIPTED.is_match(source);
-    if !MARKS.openings.is_match(source) && !CONDITION.is_match(source) && !is_scripted {
+    if !MARKS.openings.is_match(source)
+        && !CONDITION.is_match(source)
+        && !is_scripted
+        && !internal_passages::may_be_in(source)
+    {
         return source.into();
     }
     let code = code::spans(source, page.is_mdx);
@@ -91,13 +90,23 @@ fn without_comments_and_conditions<'a>(source: &'a str, page: &mut Rendering) ->
     let mut spans: Vec<_> =
         comments.map(|span| (span.clone(), heading_id(&span).unwrap_or_default())).collect();
     let scripted = if is_scripted { scripted(source, &code) } else { Vec::new() };
-    for span in conditional(source, &code).into_iter().chain(scripted) {
+    let mut conditions = [conditional(source, &code), scripted].concat();
+    conditions.sort_by_key(|span| span.start);
+    conditions.dedup_by(|inner, outer| inner.end <= outer.end);
+    for span in conditions {
+        page.unsure_names.extend(variables::named_in(&source[span.clone()]));
         let caution = "what it has under a condition is for some readers only, and is not served; move what \
             all may read out of it";
-        page.note(Marking::Caution(caution.to_owned()));
+        page.reading(&source[span.clone()]);
+        page.warn(caution.to_owned());
         let is_in_a_sentence = !opens_line(source, span.start);
         spans.push((span, if is_in_a_sentence { HOLE } else { "" }.to_owned()));
     }
+    let mut notes = Vec::new();
+    let passages = internal_passages::find(source, &code, &mut notes);
+    notes.extend((!passages.is_empty()).then(Marking::hidden_text));
+    notes.into_iter().for_each(|marking| page.note(marking));
+    spans.extend(passages.into_iter().map(|span| (span, String::new())));
     spans.sort_by_key(|(span, _)| span.start);
     let (mut text, mut done) = (String::new(), 0);
     for (span, hole) in spans {

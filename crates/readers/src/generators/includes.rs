@@ -1,10 +1,10 @@
 //! Puts each partial in the place of the tag that includes it.
 
 use super::rendering::Rendering;
-use super::{hidden_blocks, partial_markings};
-use crate::markup::code;
+use super::{hidden_blocks, partial_markings, properties, templates, unknown_includes, variables};
 use crate::markup::delimited_spans::Marks;
 use crate::markup::hole::HOLE;
+use crate::markup::{code, pictures};
 
 use crate::records::front_matter;
 use content::text::pattern;
@@ -13,6 +13,8 @@ use regex::{Captures, Regex};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 use std::sync::LazyLock;
+
+const ABSENT: &str = "put it in the data folder, readable, outside data.exclude and under 4 MiB";
 
 /// Each has the path as `path`, and may have more after it.
 static TAG: LazyLock<Regex> = LazyLock::new(|| {
@@ -27,8 +29,9 @@ static TAG: LazyLock<Regex> = LazyLock::new(|| {
 static IMPORT: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?m)^import +(\w+)[^\n]*? from +['"]([^'"\n]+\.mdx?)['"]"#));
 static ARGUMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r#"([\w-]+)=(?:"([^"]*)"|'([^']*)')"#));
-static PARAMETER: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"\{\{-? *include\.(\w+) *-?\}\}|\{ *(?:props\.)?(\w+) *\}"));
+static PARAMETER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"\{\{-? *include\.(\w+(?: *\|[^{}]*?)?) *-?\}\}|\{ *(?:props\.)?(\w+) *\}")
+});
 static SECTION_MARK: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^.*-8<-+ *\[(start|end):([\w-]+)\].*\n?"));
 
@@ -65,7 +68,7 @@ fn named_by<'a>(tag: &Captures<'a>) -> Option<&'a str> {
 }
 
 /// Inside each comment, since VitePress's own tag is one.
-fn commented(source: &str, is_mdx: bool) -> Vec<std::ops::Range<usize>> {
+pub fn commented(source: &str, is_mdx: bool) -> Vec<std::ops::Range<usize>> {
     if !source.contains("<!--") {
         return Vec::new();
     }
@@ -78,7 +81,10 @@ fn commented(source: &str, is_mdx: bool) -> Vec<std::ops::Range<usize>> {
 
 /// `source` is the text of `file`. What no reader sees is taken out of it and of each partial.
 pub fn expand<'a>(source: &'a str, file: &str, page: &mut Rendering) -> Cow<'a, str> {
-    within(source, &mut vec![file.to_owned()], &mut { MAX_PARTIAL_BYTES }, page)
+    let text = within(source, &mut vec![file.to_owned()], &mut { MAX_PARTIAL_BYTES }, page);
+    let text = variables::shown(text, page);
+    let comments = commented(&text, page.is_mdx);
+    unknown_includes::marked(text, &comments, page)
 }
 
 /// `open` are the files that are being included, from the page down.
@@ -88,7 +94,10 @@ fn within<'a>(
     room: &mut usize,
     page: &mut Rendering,
 ) -> Cow<'a, str> {
-    let source = hidden_blocks::removed(source, page);
+    let source = match properties::plain(source, page.is_mdx) {
+        Cow::Borrowed(source) => hidden_blocks::removed(source, page),
+        Cow::Owned(source) => hidden_blocks::removed(&source, page).into_owned().into(),
+    };
     let imports: FxHashMap<String, String> = IMPORT
         .captures_iter(&source)
         .map(|import| (import[1].to_owned(), import[2].to_owned()))
@@ -111,7 +120,7 @@ fn within<'a>(
         if (is_in_code && !(snippets.is_some() && opens_line)) || before.ends_with(';') {
             return None;
         }
-        let mut texts = Vec::new();
+        let (mut texts, after) = (Vec::new(), &source[tag.get_match().end()..]);
         for path in
             paths.lines().map(str::trim).filter(|path| !path.is_empty() && !path.starts_with(';'))
         {
@@ -119,11 +128,33 @@ fn within<'a>(
                 true => {
                     Err("its `start` and `end` are not followed; give that part a file of its own")
                 }
-                false => included(path, &arguments, open, room, page),
+                false => included(
+                    path,
+                    (&arguments, text_of("more").unwrap_or_default()),
+                    open,
+                    room,
+                    page,
+                ),
             };
-            texts.push(text.unwrap_or_else(|remedy| page.hole("partial", path, remedy)));
+            page.reading(&tag[0]);
+            texts.push(match text {
+                // A theme keeps its own partials outside the site's folder.
+                Err(ABSENT) if pictures::is_picture(path) && pictures::is_alone(before, after) => {
+                    pictures::text(
+                        &Vec::from_iter(
+                            ["alt", "caption"]
+                                .iter()
+                                .filter_map(|name| arguments.get(name).copied()),
+                        )
+                        .join(" "),
+                    )
+                }
+                Err(remedy) => page.hole("partial", path, remedy),
+                Ok(text) => text,
+            });
         }
         let text = texts.join("\n\n");
+        page.included.extend((open.len() == 1).then(|| (page.tag.clone(), text.clone())));
         Some(if opens_line {
             text.trim_matches('\n').replace('\n', &format!("\n{indent}"))
         } else {
@@ -141,7 +172,7 @@ fn arguments(text: &str) -> FxHashMap<&str, &str> {
 /// The error is the remedy.
 fn included(
     written: &str,
-    arguments: &FxHashMap<&str, &str>,
+    (arguments, more): (&FxHashMap<&str, &str>, &str),
     open: &mut Vec<String>,
     room: &mut usize,
     page: &mut Rendering,
@@ -153,9 +184,7 @@ fn included(
     }
     let given = page.partials.get(&wanted);
     page.wanted.extend(given.is_none().then_some(wanted));
-    let (file, bytes) = given
-        .and_then(Option::as_ref)
-        .ok_or("put it in the data folder, readable, outside data.exclude and under 4 MiB")?;
+    let (file, bytes) = given.and_then(Option::as_ref).ok_or(ABSENT)?;
     page.note(Marking::Includes(file.clone()));
     if open.contains(file) {
         return Err("it includes itself; break that circle");
@@ -168,10 +197,17 @@ fn included(
     if text.contains("children}") {
         page.hole("placeholder", "props.children", "pass that text as a property");
     }
+    // In Liquid, a value without quotes is a variable's name.
+    let unquoted: FxHashMap<&str, &str> =
+        more.split_whitespace().filter_map(|one| one.split_once('=')).collect();
     let fill = |found: &Captures| {
-        let name = found.get(1).or(found.get(2)).map_or("", |name| name.as_str());
-        let children = (name == "children").then_some(HOLE);
-        arguments.get(name).copied().or(children).unwrap_or(&found[0]).to_owned()
+        let written = found.get(1).or(found.get(2)).map_or("", |name| name.as_str());
+        let name = templates::unfiltered(written).unwrap_or_default();
+        let given = arguments.get(name).copied().or((name == "children").then_some(HOLE));
+        let passed = || {
+            Some(["{{ ", unquoted.get(name).filter(|_| found.get(1).is_some())?, " }}"].concat())
+        };
+        given.map(str::to_owned).or_else(passed).unwrap_or_else(|| found[0].to_owned())
     };
     let text = PARAMETER.replace_all(&text, fill);
     open.push(file.clone());

@@ -1,7 +1,7 @@
 //! Blocks whose name or properties say that they are for staff, in any generator's spelling.
 
 use crate::markings::wording::{self, Force};
-use crate::markup::code;
+use crate::markup::{admonitions, code};
 use content::text::pattern;
 use content::{Doubt, Marking};
 use regex::{Captures, Regex};
@@ -127,13 +127,23 @@ impl<'a> Mark<'a> {
     fn is_internal(&self) -> bool {
         let is_closing = |(name, value): (&str, &str)| match name {
             "for" if self.name == "Visibility" => !matches!(value, "all" | "everyone" | "public"),
-            "type" | "for" => {
+            "type" | "for" | "style" => {
                 self.opening != "<" && wording::label(value, Force::Plain).is_some()
                     || wording::label(value, Force::Firm).is_some()
             }
             _ => is_closing_property(name, value, Force::Firm),
         };
-        wording::identifier(self.name, Force::Weak).is_some() || self.properties().any(is_closing)
+        // As in `{% callout internal %}`.
+        let is_its_kind = admonitions::BOXES.contains(&self.name)
+            && !self.has_a_warning()
+            && self
+                .rest
+                .split_whitespace()
+                .next()
+                .is_some_and(|kind| wording::label(kind, Force::Plain).is_some());
+        is_its_kind
+            || wording::identifier(self.name, Force::Weak).is_some()
+            || self.properties().any(is_closing)
     }
 
     /// A box titled "Internal only" may speak of itself or of the whole page.

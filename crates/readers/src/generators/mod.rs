@@ -2,9 +2,15 @@
 
 pub mod components;
 pub mod hidden_blocks;
+pub mod hole_lines;
 pub mod includes;
+pub mod indents;
 pub mod internal_blocks;
+pub mod internal_passages;
 pub mod jekyll;
 pub mod partial_markings;
+pub mod properties;
 pub mod rendering;
 pub mod templates;
+pub mod unknown_includes;
+pub mod variables;

@@ -2,7 +2,7 @@
 
 use crate::markup::hole::HOLE;
 use crate::records::record::Record;
-use content::text::{one_line, text_of};
+use content::text::{one_line, prefix, text_of};
 use content::{Format, Marking, ParsedFile, Partials, Settings, Wanted};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -25,6 +25,14 @@ pub struct Rendering<'a> {
     pub mentions: BTreeSet<Wanted>,
     /// By file, whether a partial may be served in it.
     pub verdicts: BTreeMap<String, bool>,
+    /// The names that get a value under a condition.
+    pub unsure_names: BTreeSet<String>,
+    /// The start of each tag that left a gap, and its warning.
+    pub holes: Vec<(String, String)>,
+    /// The start of each tag that includes a partial, and that partial's text.
+    pub included: Vec<(String, String)>,
+    /// The start of the tag that is being read.
+    pub tag: String,
 }
 
 impl<'a> Rendering<'a> {
@@ -44,23 +52,34 @@ impl<'a> Rendering<'a> {
             wanted: BTreeSet::new(),
             mentions: BTreeSet::new(),
             verdicts: BTreeMap::new(),
+            unsure_names: BTreeSet::new(),
+            holes: Vec::new(),
+            included: Vec::new(),
+            tag: String::new(),
         }
     }
 
     pub fn note(&mut self, marking: Marking) {
-        let has_room = self.markings.len() < MAX_NOTES || !matches!(marking, Marking::Caution(_));
-        if has_room && !self.markings.contains(&marking) {
+        if !self.markings.contains(&marking) {
             self.markings.push(marking);
         }
     }
 
     /// Notes that `name`, which is a `kind` of thing, has no text, and gives what stands in for it.
     pub fn hole(&mut self, kind: &str, name: &str, remedy: &str) -> String {
-        self.note(Marking::Caution(format!(
-            "the {kind} `{}` is served as \"{HOLE}\"; {remedy}",
-            one_line(name, 80)
-        )));
+        self.warn(format!("the {kind} `{}` is served as \"{HOLE}\"; {remedy}", one_line(name, 80)));
         HOLE.to_owned()
+    }
+
+    /// Says which tag the next warnings are about.
+    pub fn reading(&mut self, tag: &str) {
+        prefix(tag.trim_start(), 200).lines().next().unwrap_or_default().clone_into(&mut self.tag);
+    }
+
+    pub fn warn(&mut self, warning: String) {
+        if self.holes.len() < MAX_NOTES && self.holes.iter().all(|(_, known)| *known != warning) {
+            self.holes.push((self.tag.clone(), warning));
+        }
     }
 
     /// From `[data.variables]`, by its whole name or without the part that only says where it is

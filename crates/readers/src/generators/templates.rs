@@ -3,7 +3,8 @@
 
 use super::rendering::Rendering;
 use crate::markup::admonitions::{self, ADMONITIONS};
-use crate::markup::{code, icons};
+use crate::markup::panels::{self, Kind};
+use crate::markup::{code, icons, pictures};
 use content::text::pattern;
 use content::{Marking, Settings};
 use regex::{Captures, Regex};
@@ -45,11 +46,19 @@ pub fn filled<'a>(source: Cow<'a, str>, page: &mut Rendering) -> Cow<'a, str> {
         .take(1000)
         .map(|found| (found[1].to_owned(), found[2].to_owned()))
         .collect();
+    // A line may be huge, so its start is sought once and not at each tag.
+    let (mut line_start, mut seen) = (0, 0);
     code::replaced(source, page.is_mdx, &TAG, |found, source, is_in_code| {
-        let before = &source[..found.get_match().start()];
-        let line = || {
-            content::text::prefix(before.rsplit('\n').next().unwrap_or_default().trim_start(), 10)
-        };
+        let (before, after) =
+            (&source[..found.get_match().start()], &source[found.get_match().end()..]);
+        if let Some(start) =
+            before[seen..].rfind('\n').map(|end| seen + end + 1).or((seen == 0).then_some(0))
+        {
+            line_start = before.len() - before[start..].trim_start().len();
+        }
+        seen = before.len();
+        let line = || &before[line_start..];
+        page.reading(&found[0]);
         // In `width={4}`, the braces are a component's.
         if before.ends_with('=') && page.is_mdx
             || before.ends_with("style=")
@@ -65,7 +74,9 @@ pub fn filled<'a>(source: Cow<'a, str>, page: &mut Rendering) -> Cow<'a, str> {
                 || name == "param" && page.variable(&parameter(&found["arguments"])).is_some();
             is_read.then(|| match name {
                 "icon" => icons::text(first_value(&found["arguments"]), before),
-                _ => tag(name, &found["arguments"], &paired, page),
+                _ => {
+                    tag(name, &found["arguments"], pictures::is_alone(before, after), &paired, page)
+                }
             })
         } else if is_in_code {
             None
@@ -97,7 +108,7 @@ pub fn with_dynamic_content(
     let filled = code::replaced(body.into(), false, &DYNAMIC, |found, _, is_in_code| {
         page.variable(&found[1]).or_else(|| (!is_in_code).then(|| unknown(&found[1], &mut page)))
     });
-    markings.append(&mut page.markings);
+    markings.extend(page.holes.into_iter().map(|(_, warning)| Marking::Caution(warning)));
     filled.into_owned()
 }
 
@@ -109,24 +120,32 @@ fn attributes(found: &Captures, before: &str, is_heading: bool) -> Option<String
 }
 
 /// What `{{ expression }}` shows.
-fn value(expression: &str, page: &Rendering) -> Option<String> {
-    let mut steps = expression.split('|').map(str::trim);
-    let name = steps.next().unwrap_or_default();
-    let is_harmless = |filter: &str| {
-        HARMLESS_FILTERS
-            .split_whitespace()
-            .any(|known| filter.split([':', '(', ' ']).next() == Some(known))
-    };
-    if !steps.all(is_harmless) {
-        return page.variable(expression.trim());
-    }
+pub fn value(expression: &str, page: &Rendering) -> Option<String> {
+    let Some(name) = unfiltered(expression) else { return page.variable(expression.trim()) };
+    let number =
+        Some(name).filter(|name| name.contains(char::is_numeric) && name.parse::<f64>().is_ok());
     let literal =
         ['"', '\''].iter().find_map(|quote| name.strip_prefix(*quote)?.strip_suffix(*quote));
     // Without its start, an address is one from the site's top, which `data.url` completes.
     let is_site =
         ["site.baseurl", "site.url", "site.base_url", "base_url", "base_path", ".Site.BaseURL"]
             .contains(&name);
-    literal.map(str::to_owned).or_else(|| page.variable(name)).or_else(|| is_site.then(String::new))
+    literal
+        .or(number)
+        .map(str::to_owned)
+        .or_else(|| page.variable(name))
+        .or_else(|| is_site.then(String::new))
+}
+
+/// What stands before the filters of `expression`, if they all leave it as a reader would take it.
+pub fn unfiltered(expression: &str) -> Option<&str> {
+    let mut steps = expression.split('|').map(str::trim);
+    let is_harmless = |filter: &str| {
+        HARMLESS_FILTERS
+            .split_whitespace()
+            .any(|known| filter.split([':', '(', ' ']).next() == Some(known))
+    };
+    steps.next().filter(|_| steps.all(is_harmless))
 }
 
 fn unknown(expression: &str, page: &mut Rendering) -> String {
@@ -153,7 +172,13 @@ fn parameter(arguments: &str) -> String {
     format!("param.{}", arguments.trim().trim_matches(['"', '\'']))
 }
 
-fn tag(name: &str, arguments: &str, paired: &FxHashSet<String>, page: &mut Rendering) -> String {
+fn tag(
+    name: &str,
+    arguments: &str,
+    is_alone: bool,
+    paired: &FxHashSet<String>,
+    page: &mut Rendering,
+) -> String {
     let is = |names: &str, name: &str| names.split_whitespace().any(|known| known == name);
     let (bare, closed) = (
         arguments.trim().trim_matches(['"', '\'']),
@@ -170,6 +195,15 @@ fn tag(name: &str, arguments: &str, paired: &FxHashSet<String>, page: &mut Rende
     let words = values(
         "_ title label name caption header heading summary text alt content description url src href link",
     );
+    let own = closed.map_or(name, |closed| closed.trim_start_matches('_'));
+    match Kind::of(own).filter(|_| paired.contains(own)) {
+        Some(_) if closed.is_some() => return panels::END.to_owned(),
+        Some(panel) => {
+            let title = if words.is_empty() && !bare.contains('=') { bare } else { &words };
+            return panel.opening(&admonitions::label("", title)) + " ";
+        }
+        None => {}
+    }
     match name {
         "highlight" | "endhighlight" | "/highlight" => {
             format!("```{}", bare.split(' ').next().unwrap_or_default())
@@ -182,7 +216,7 @@ fn tag(name: &str, arguments: &str, paired: &FxHashSet<String>, page: &mut Rende
         _ if closed.is_some() || is(SILENT, name) => String::new(),
         "ifversion" | "for" => page.hole("template tag", name, "export the page as HTML"),
         _ if is(ADMONITIONS, name) => admonitions::label(name, &words) + " ",
-        "hint" | "alert" | "callout" | "notice" | "admonition" => {
+        _ if admonitions::BOXES.contains(&name) => {
             let kind = Some(values("style type color context")).filter(|kind| !kind.is_empty());
             let (kind, title) = kind.map_or_else(
                 || (bare.split(['"', ' ']).next().unwrap_or_default().to_owned(), values("title")),
@@ -192,6 +226,18 @@ fn tag(name: &str, arguments: &str, paired: &FxHashSet<String>, page: &mut Rende
         }
         _ if paired.contains(name) || paired.contains("") => {
             format!("{} ", admonitions::label("", &words)).trim_start().to_owned()
+        }
+        // Its description may follow its file, as in `{% image a.png The menu %}`.
+        _ if is_alone
+            && pictures::is_picture(name)
+            && (words.is_empty() || is_reference(name, &words)) =>
+        {
+            let after_file = bare
+                .split_once(' ')
+                .filter(|(file, rest)| file.contains('.') && !rest.contains('='));
+            pictures::text(
+                &after_file.map_or(values("alt caption title"), |(_, rest)| rest.to_owned()),
+            )
         }
         _ if is_reference(name, &words) => page
             .variable(&words)

@@ -1,11 +1,15 @@
 //! Admonitions and tabs that are written as lines of marks. Each becomes its label and its text.
 
+use super::panels::{self, Kind};
 use content::text::pattern;
 use regex::Regex;
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
 pub const ADMONITIONS: &str = "note tip info warning caution danger important success check";
+
+/// Shortcodes whose first value is one of those.
+pub const BOXES: [&str; 5] = ["hint", "alert", "callout", "notice", "admonition"];
 
 static OPENING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
@@ -37,14 +41,22 @@ pub fn plain(source: Cow<'_, str>) -> Cow<'_, str> {
         return source;
     }
     // The margins of the indented boxes that are open, and the fence of the code that is.
-    let (mut text, mut open, mut fence) = (String::new(), Vec::<usize>::new(), None);
+    let (mut text, mut open, mut fence) = (String::new(), Vec::<(usize, bool)>::new(), None);
+    // Whether each open box between colons or slashes is a panel.
+    let mut fenced = Vec::new();
     for line in source.lines() {
         let words = line.trim_start_matches([' ', '\t']);
         let width: usize = line[..line.len() - words.len()]
             .chars()
             .map(|space| if space == '\t' { 4 } else { 1 })
             .sum();
-        open.retain(|margin| words.is_empty() || width >= margin + 4);
+        while let Some((_, is_panel)) =
+            open.pop_if(|(margin, _)| !words.is_empty() && width < *margin + 4)
+        {
+            if is_panel {
+                end_panel(&mut text);
+            }
+        }
         let margin = " ".repeat(width.saturating_sub(4 * open.len()));
         let marks =
             ['`', '~'].map(|mark| &words[..words.len() - words.trim_start_matches(mark).len()]);
@@ -77,14 +89,45 @@ pub fn plain(source: Cow<'_, str>) -> Cow<'_, str> {
             .trim_start_matches('[')
             .trim_end_matches(']');
         let line = match (found.name("kind"), found.name("alert")) {
-            (Some(_), _) => label(part("kind"), title),
+            (Some(kind), _) if kind.is_empty() && title.is_empty() => {
+                if fenced.pop() == Some(true) {
+                    end_panel(&mut text);
+                }
+                String::new()
+            }
+            (Some(_), _) => {
+                let panel = Kind::of(part("kind"));
+                fenced.push(panel.is_some());
+                panel.map_or_else(
+                    || label(part("kind"), title),
+                    |panel| panel.opening(&label("", title)),
+                )
+            }
             (_, Some(_)) => format!("> {}", label(part("alert"), part("headline"))),
             _ => {
-                open.push(width);
-                label(part("box"), part("name"))
+                let (kind, name) = (part("box"), part("name"));
+                // A folded warning stays in the section that it warns of.
+                let is_question = matches!(kind, "question" | "faq") || name.ends_with(['?', '？']);
+                let panel = match kind {
+                    "" => Some(Kind::Tab),
+                    _ => (words.starts_with('?') && is_question).then_some(Kind::Fold),
+                };
+                open.push((width, panel.is_some()));
+                match panel {
+                    Some(panel) if !name.is_empty() && !ADMONITIONS.contains(kind) => {
+                        panel.opening(&label("", name))
+                    }
+                    Some(panel) => panel.opening(&label(kind, name)),
+                    None => label(kind, name),
+                }
             }
         };
         text.extend([&margin, &line, "\n"]);
     }
     text.into()
+}
+
+/// On a line of its own, since beside a fence or a heading the mark would undo it.
+fn end_panel(text: &mut String) {
+    text.extend([panels::END, "\n"]);
 }

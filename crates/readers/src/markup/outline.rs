@@ -33,14 +33,16 @@ impl Heading {
     }
 }
 
-/// The body without the ids that its headings carry, and its sections.
-pub fn outlined(body: String) -> (String, Vec<Section>) {
+/// The body without the ids that its headings carry, and its sections. `offsets` move with the text.
+pub fn outlined(body: String, offsets: Vec<&mut usize>) -> (String, Vec<Section>) {
     let headings = headings(&body);
     if headings.is_empty() {
         return (body, Vec::new());
     }
     let mut uses: FxHashMap<String, usize> = FxHashMap::default();
     let (mut kept, mut done, mut sections) = (String::new(), 0, Vec::new());
+    // Where each id was, and how many bytes are gone by its end.
+    let mut cuts = vec![(0, 0)];
     for Heading { level, span, text, own_id } in headings {
         kept.push_str(&body[done..span.start]);
         let start = kept.len();
@@ -50,12 +52,17 @@ pub fn outlined(body: String) -> (String, Vec<Section>) {
         kept.push_str(&body[span.start..written.start]);
         kept.push_str(&body[written.end..span.end]);
         done = span.end;
+        cuts.push((written.end, done - kept.len()));
         let heading = text::whole_words(&text, MAX_HEADING_BYTES).to_owned();
         let end = kept.trim_end().len().max(start);
         let id = unused(id, '-', &mut uses);
         sections.push(Section { id, anchor, heading, level, span: start..end });
     }
     kept.push_str(&body[done..]);
+    for offset in offsets {
+        *offset -= cuts[cuts.partition_point(|(end, _)| *end <= *offset) - 1].1;
+        *offset = kept.floor_char_boundary(*offset);
+    }
     (kept, sections)
 }
 
@@ -115,7 +122,7 @@ pub fn own_id(written: &str) -> Option<(String, Range<usize>)> {
 }
 
 /// A section's id. Clients and logs hold these, so the rule never changes.
-fn slug(heading: &str) -> String {
+pub fn slug(heading: &str) -> String {
     let is_kept = |letter: &char| letter.is_alphanumeric() || matches!(letter, ' ' | '-' | '_');
     let kept: String = heading.to_lowercase().chars().filter(is_kept).collect();
     let slug = text::prefix(&kept, 2 * MAX_HEADING_BYTES).replace(' ', "-");
@@ -137,7 +144,7 @@ pub fn unused(id: String, joint: char, uses: &mut FxHashMap<String, usize>) -> S
 #[cfg(test)]
 mod tests {
     fn outline(body: &str) -> (String, Vec<String>) {
-        let (body, sections) = super::outlined(body.to_owned());
+        let (body, sections) = super::outlined(body.to_owned(), Vec::new());
         let line = |one: &super::Section| {
             format!("{} {} | {} | {}", one.level, one.id, one.heading, &body[one.span.clone()])
         };
@@ -229,5 +236,60 @@ mod tests {
             sections_of("a.md", page),
             ["above | A | a", "inside | B | b", "c | C? | - c", "own | D | d"]
         );
+    }
+
+    #[test]
+    fn a_heading_keeps_its_tab_and_its_id() {
+        for (file, open, close, indent) in [
+            ("a.mdx", "<TabItem label=\"N\">", "</TabItem>", ""),
+            ("a.mdx", "  <Tab title=\"N\">", "  </Tab>", "    "),
+            ("a.md", "{% tab title=\"N\" %}", "{% endtab %}", ""),
+            ("a.md", "{{% tab \"N\" %}}", "{{% /tab %}}", ""),
+            ("a.md", "=== \"N\"", "", "    "),
+            ("a.md", "/// tab | N", "///", ""),
+        ] {
+            let tab = |name| {
+                format!(
+                    "{}\n\n{indent}Lead.\n\n{indent}## Go\n\n{indent}x\n\n{close}\n",
+                    open.replace('N', name)
+                )
+            };
+            let page =
+                format!("# T\n\n## Top {{#own}}\n\n{}{}\n## End\n\ny", tab("Linux"), tab("Mac"));
+            let found = sections_of(file, &page);
+            assert_eq!(
+                found[1..],
+                [
+                    "go | Go (Linux) | x",
+                    "mac | Mac | Lead.",
+                    "go-1 | Go (Mac) | x",
+                    "end | End | y"
+                ],
+                "{open}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_folded_question_is_a_section_with_its_footnote() {
+        for (file, fold) in [
+            ("a.mdx", "<Accordion title=\"Why?\">\n    So.[^1]\n</Accordion>"),
+            ("a.md", "{% details Why? %}\nSo.[^1]\n{% enddetails %}"),
+            ("a.md", "??? question \"Why?\"\n\n    So.[^1]"),
+            ("a.md", "::: details Why?\nSo.[^1]\n:::"),
+        ] {
+            assert_eq!(
+                sections_of(
+                    file,
+                    &format!("# T\n\n{fold}\n\n## Why\n\ny[^1]\n\n## End\n\nz\n\n[^1]: If paid.\n")
+                ),
+                [
+                    "why-1 | Why? | So.[^1]\n\n[^1]: If paid.",
+                    "why | Why | y[^1]\n\n[^1]: If paid.",
+                    "end | End | z"
+                ],
+                "{fold}"
+            );
+        }
     }
 }

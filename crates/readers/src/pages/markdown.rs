@@ -1,11 +1,12 @@
 //! Markdown is readable as it is. Only what its readers never see is taken out, and never in code.
 
 use crate::generators::rendering::Rendering;
-use crate::generators::{components, includes, templates};
+use crate::generators::{components, includes, indents, templates};
 use crate::html;
 use crate::html::html_text::Spacing;
 use crate::markup::page_text::{PageText, titled};
-use crate::markup::{admonitions, anchors, code};
+use crate::markup::panels::{self, Kind};
+use crate::markup::{admonitions, anchors, code, footnotes};
 use content::text::pattern;
 use regex::Regex;
 use rustc_hash::FxHashSet;
@@ -23,11 +24,15 @@ static IMPORT: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"^import +((\w+,? *)?(\{[^{}]*\}|\* as \w+)? +from +)?['"]"#));
 
 pub fn page(source: &str, file: &str, rendering: &mut Rendering) -> Result<PageText, String> {
-    let text = admonitions::plain(includes::expand(source, file, rendering));
-    let text = components::with_plain_properties(text, rendering.is_mdx);
+    let text = includes::expand(source, file, rendering);
+    let text = admonitions::plain(if rendering.is_mdx {
+        indents::without_those_of_panels(text)
+    } else {
+        text
+    });
     let text = templates::filled(text, rendering);
     let source_headings = anchors::source_headings(&text);
-    Ok(PageText { source_headings, ..titled(visible(text, rendering)?) })
+    Ok(PageText { source_headings, ..titled(footnotes::placed(visible(text, rendering)?)) })
 }
 
 /// MDX's imports and exports: whole paragraphs, until their braces close.
@@ -108,7 +113,7 @@ fn push_prose(
             None if written.ends_with("-->") || comment_ends_later => written.to_owned(),
             Some(name) if matches!(&*name, "br" | "hr" | "img") => written.to_owned(),
             Some(name) if !tag[4].is_empty() || closed.contains(&name) => {
-                as_html(&tag, &prose[..whole.start()], page)
+                as_html(&tag, (&prose[..whole.start()], &prose[done..]), page)
             }
             _ => text(written),
         });
@@ -117,7 +122,7 @@ fn push_prose(
 }
 
 /// JSX as HTML. The component <Dialog> is not the element <dialog>.
-fn as_html(tag: &regex::Captures, before: &str, page: &mut Rendering) -> String {
+fn as_html(tag: &regex::Captures, around: (&str, &str), page: &mut Rendering) -> String {
     let is_component =
         tag[2].starts_with(char::is_uppercase) && tag[2].contains(char::is_lowercase);
     let name = format!("{}{}", if is_component { "x-" } else { "" }, &tag[2]);
@@ -127,8 +132,12 @@ fn as_html(tag: &regex::Captures, before: &str, page: &mut Rendering) -> String 
         .map(|(_, style)| style.replace(['"', '\''], "").replace(',', ";"));
     let hidden = if style.is_some_and(|style| html::hides(&style)) { " hidden" } else { "" };
     let end = if tag[4].is_empty() { String::new() } else { format!("</{name}>") };
+    if is_component && !tag[1].is_empty() && Kind::of(&tag[2]).is_some() {
+        return format!("{}</{name}>", panels::END);
+    }
+    page.reading(&tag[0]);
     let words = (is_component && tag[1].is_empty())
-        .then(|| components::text(&tag[2], &tag[3], !end.is_empty(), before, page));
+        .then(|| components::text(&tag[2], &tag[3], !end.is_empty(), around, page));
     let words = words.unwrap_or_default().replace('<', "&lt;");
     // A property may hold a ">", which would end the tag.
     format!("<{}{name}{hidden}{}>{words}{end}", &tag[1], attributes.replace('>', "&gt;"))

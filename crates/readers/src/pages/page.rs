@@ -5,7 +5,7 @@ use crate::articles::building::Identity;
 use crate::articles::reader::Reader;
 use crate::exports::mintlify;
 use crate::generators::rendering::Rendering;
-use crate::generators::{includes, jekyll, templates};
+use crate::generators::{hole_lines, includes, jekyll, templates};
 use crate::html;
 use crate::markings::search::Search;
 use crate::markings::table::Rule;
@@ -16,7 +16,7 @@ use crate::records::record::Record;
 use crate::records::{dates, front_matter};
 use content::text::{self, text_of, words};
 use content::{
-    BlockKind, DateOrder, Field, Format, Level, Marking, Standing, Unreadable, field, paths,
+    BlockKind, DateOrder, Field, Format, HOLE, Level, Marking, Standing, Unreadable, field, paths,
 };
 
 /// `is_verbatim` says that `source` is the file's very bytes.
@@ -57,6 +57,13 @@ pub fn read(
         }
     }
     page.markings.append(&mut rendering.markings);
+    page.markings.extend(hole_lines::cautions(source, &rendering));
+    if let Some((_, warning)) = rendering.holes.first()
+        && is_only_holes(&page.text)
+        && settings.has_no_extra_fields()
+    {
+        page.markings.push(Marking::Faulty(format!("it has no readable text: {warning}")));
+    }
     page.markings.extend(mintlify::of_page(&record));
     let prose = if format == Format::Html {
         rest.split('<').next().unwrap_or_default()
@@ -208,6 +215,13 @@ fn own_date(record: &Record, search: Search, file: &str) -> Option<i64> {
             .ok()
     };
     orders.iter().filter_map(read).map(|moment| moment.second).max()
+}
+
+/// Headings over holes answer nothing.
+fn is_only_holes(text: &str) -> bool {
+    let mut prose =
+        text.lines().filter(|line| !line.starts_with('#')).flat_map(|line| line.split(HOLE));
+    text.contains(HOLE) && !prose.any(|part| part.contains(char::is_alphanumeric))
 }
 
 fn plain(source: &str) -> PageText {

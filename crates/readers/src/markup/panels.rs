@@ -1,0 +1,167 @@
+//! Tabs and folded panels. Whatever their spelling, the readers put the same marks around them.
+//! The marks are taken out of the finished body, and its sections are told what they stand in.
+
+use super::outline;
+use content::Section;
+use content::edits::edited;
+use content::text::one_line;
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+// Unicode keeps these for a program's own use.
+const TAB: char = '\u{fdd0}';
+const FOLD: char = '\u{fdd1}';
+const NAMED: char = '\u{fdd2}';
+pub const END: &str = "\u{fdd3}";
+pub const MARKS: [char; 4] = [TAB, FOLD, NAMED, '\u{fdd3}'];
+
+/// That of HTML's `<summary>`.
+const FOLD_LEVEL: u8 = 6;
+const MAX_NAME_BYTES: usize = 200;
+/// A heading names no more of the panels around it.
+const MAX_NAMES: usize = 3;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Tab,
+    Fold,
+}
+
+impl Kind {
+    /// Of a component, a shortcode or a box.
+    pub fn of(name: &str) -> Option<Self> {
+        match &*name.to_lowercase().replace(['-', '_', '.'], "") {
+            "tab" | "tabitem" | "tabpanel" | "tabsitem" | "tabstab" | "grouptab" | "codetab" => {
+                Some(Self::Tab)
+            }
+            "accordion" | "accordionitem" | "expandable" | "expand" | "expander" | "details"
+            | "collapse" | "collapsible" | "dropdown" | "disclosure" | "faqitem" => {
+                Some(Self::Fold)
+            }
+            _ => None,
+        }
+    }
+
+    /// `label`, as the start of a panel that runs to the next `END`.
+    pub fn opening(self, label: &str) -> String {
+        format!("{}{label}{NAMED}", if self == Self::Tab { TAB } else { FOLD })
+    }
+}
+
+pub struct Panel {
+    kind: Kind,
+    name: String,
+    label: Range<usize>,
+    end: usize,
+}
+
+impl Panel {
+    pub fn offsets(&mut self) -> [&mut usize; 3] {
+        [&mut self.label.start, &mut self.label.end, &mut self.end]
+    }
+}
+
+/// The body without its marks, and its named panels in order.
+pub fn taken_out(body: String) -> (String, Vec<Panel>) {
+    if !body.contains(MARKS) {
+        return (body, Vec::new());
+    }
+    let (mut text, mut panels, mut open) = (String::new(), Vec::<Panel>::new(), Vec::new());
+    for letter in body.chars() {
+        let at = text.len();
+        match letter {
+            TAB | FOLD => {
+                let kind = if letter == TAB { Kind::Tab } else { Kind::Fold };
+                open.push(panels.len());
+                panels.push(Panel { kind, name: String::new(), label: at..at, end: usize::MAX });
+            }
+            NAMED => {
+                if let Some(panel) = panels.last_mut().filter(|panel| panel.label.is_empty()) {
+                    let words = text[panel.label.start..].trim_end_matches(':');
+                    (panel.name, panel.label.end) = (one_line(words, MAX_NAME_BYTES), at);
+                }
+            }
+            _ if END.starts_with(letter) => {
+                open.pop().into_iter().for_each(|last| panels[last].end = at)
+            }
+            _ => text.push(letter),
+        }
+    }
+    text.truncate(text.trim_end().len());
+    panels.retain(|panel| !panel.name.is_empty() && panel.label.end <= text.len());
+    (text, panels)
+}
+
+/// Starts a section at each folded panel, and at each tab whose first words would otherwise fall
+/// in a section of the tab before it. The headings keep their ids.
+pub fn add_sections(body: &str, panels: &[Panel], sections: &mut Vec<Section>) {
+    if panels.is_empty() {
+        return;
+    }
+    let mut uses: FxHashMap<_, _> = sections.iter().map(|one| (one.id.clone(), 0)).collect();
+    let mut headings = std::mem::take(sections).into_iter().peekable();
+    // For each open tab, its end and the number of its first section.
+    let mut tabs: Vec<(usize, usize)> = Vec::new();
+    for panel in panels {
+        let Range { start, end } = panel.label;
+        sections.extend(std::iter::from_fn(|| headings.next_if(|one| one.span.start <= start)));
+        let mut left = None;
+        while let Some(tab) = tabs.pop_if(|(end, _)| *end <= start) {
+            left = Some(tab);
+        }
+        let next = headings.peek().map_or(body.len(), |next| next.span.start);
+        let level = match (panel.kind, left) {
+            (Kind::Fold, _) => Some(FOLD_LEVEL),
+            (Kind::Tab, Some((left_at, first))) => {
+                let has_words =
+                    body.get(end..next).is_some_and(|lead| !lead.trim_start().is_empty());
+                let is_still_there = sections.last().is_some_and(|last| last.span.start < left_at);
+                let levels = sections[first..].iter().map(|one| one.level);
+                levels.min().filter(|_| has_words && is_still_there)
+            }
+            (Kind::Tab, None) => None,
+        };
+        tabs.extend((panel.kind == Kind::Tab).then_some((panel.end, sections.len())));
+        let is_apart = end <= next && sections.last().is_none_or(|last| last.span.end <= start);
+        if let Some(level) = level.filter(|_| is_apart) {
+            let id = outline::unused(outline::slug(&panel.name), '-', &mut uses);
+            sections.push(Section {
+                id,
+                anchor: None,
+                heading: panel.name.clone(),
+                level,
+                span: start..end,
+            });
+        }
+    }
+    sections.extend(headings);
+}
+
+/// Writes after each heading the panels that it stands in, as in "Uninstall (macOS)".
+pub fn with_headings_named(body: String, panels: &[Panel], sections: &mut [Section]) -> String {
+    let (mut later, mut open, mut edits, mut added) =
+        (panels.iter().peekable(), Vec::new(), Vec::new(), 0);
+    for section in sections {
+        let Range { start, end } = section.span;
+        while let Some(panel) = later.next_if(|panel| panel.label.start < start) {
+            while open.pop_if(|last: &mut &Panel| last.end <= panel.label.start).is_some() {}
+            open.push(panel);
+        }
+        while open.pop_if(|last| last.end <= start).is_some() {}
+        section.span.start += added;
+        if !open.is_empty() {
+            let names =
+                open[open.len().saturating_sub(MAX_NAMES)..].iter().map(|panel| &*panel.name);
+            let names = format!(" ({})", Vec::from_iter(names).join(", "));
+            // Before an underline, closing marks or a label's colon.
+            let line = body[start..end].lines().next().unwrap_or_default();
+            let words =
+                line.trim_end_matches('#').strip_suffix(' ').unwrap_or(line).trim_end_matches(':');
+            section.heading += &names;
+            added += names.len();
+            edits.push((start + words.len()..start + words.len(), names));
+        }
+        section.span.end += added;
+    }
+    if edits.is_empty() { body } else { edited(&body, &edits) }
+}
