@@ -251,6 +251,7 @@ fn a_kept_text_is_served_only_where_it_is_shown() {
             "Note: Hot.",
         ),
         ("md", "Go. {% capture a %}Secret", "withheld"),
+        ("md", "`{% raw %}` {% capture a %}Secret{% endcapture %}", "`{% raw %}`"),
     ]);
 }
 
@@ -262,7 +263,9 @@ fn a_picture_alone_is_no_hole_and_no_tag_is_served_raw() {
         ("mdx", "Go.\n\n<Screenshot src={a} />", "Go."),
         ("mdx", "<Step title=\"Click `Export`\">\nWait.\n</Step>", "Click `Export`: Wait."),
         ("mdx", "<Card title=\"Pay\" icon={<svg><path d={a} /></svg>}>Now.</Card>", "Pay: Now."),
-        ("mdx", "<Step title={<b>Pay</b>}>Now.</Step>", "[missing text]: Now."),
+        ("mdx", "<Step title={<b>Pay</b>}>Now.</Step>", "Pay: Now."),
+        ("mdx", "<Step title={<Name />}>Now.</Step>", "[missing text]: Now."),
+        ("md", "Pick.\n\n=== \"Private\"\n\n    Now.", "Pick. Private: Now."),
         ("md", "See:\n\n<<< @/a.yaml", "See: [missing text]"),
         ("md", "See:\n\n```\n{{#include a.rs}}\n```", "See: ``` [missing text] ```"),
         (

@@ -11,6 +11,9 @@ static OPENING: LazyLock<Regex> = LazyLock::new(|| pattern(r"<[A-Za-z][A-Za-z0-9
 static PROPERTY: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"\A\s*([A-Za-z0-9_:-]+)(?:=("[^"]*"|'[^']*'|\{))?"#));
 
+/// These only style the words of a title.
+static MARKUP: LazyLock<Regex> = LazyLock::new(|| pattern("</?(?:b|strong|i|em|code|kbd|span)?>"));
+
 pub fn plain(source: &str, is_mdx: bool) -> Cow<'_, str> {
     if !(source.contains("={") || source.contains('`')) || !OPENING.is_match(source) {
         return source.into();
@@ -67,7 +70,10 @@ fn rewritten(name: &str, expression: &str) -> Option<String> {
     let quoted = |quote: char| {
         inside.strip_prefix(quote)?.strip_suffix(quote).filter(|text| !text.contains(quote))
     };
+    let is_markup = matches!(name, "title" | "label") && inside.starts_with('<');
     let literal = ['`', '"', '\''].into_iter().find_map(quoted).filter(|text| !text.contains("${"));
+    let words = is_markup.then(|| MARKUP.replace_all(inside, ""));
+    let literal = literal.or(words.as_deref().filter(|words| !words.contains(['<', '{'])));
     let escaped = |letter: char| match letter {
         '"' | '\'' | '<' | '>' | '{' | '}' | '`' | '\n' => format!("&#{};", u32::from(letter)),
         _ => letter.to_string(),

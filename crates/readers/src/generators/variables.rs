@@ -52,11 +52,11 @@ pub fn shown<'a>(source: Cow<'a, str>, page: &mut Rendering) -> Cow<'a, str> {
                 is_raw = word == "raw";
                 text += &tag[0];
             }
-            _ if is_raw => text += &tag[0],
+
             (Some(_), ..) if !open.is_empty() => {
                 known.extend(open.pop().map(|(name, start)| (name, text.split_off(start))))
             }
-            (_, Some(expression), ..) => match kept(expression) {
+            (_, Some(expression), ..) if !is_raw => match kept(expression) {
                 Some(value) if pictures::is_alone(&source[..span.start], &source[span.end..]) => {
                     text += &value
                 }

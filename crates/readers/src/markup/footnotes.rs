@@ -1,4 +1,4 @@
-//! Moves each footnote under the block that cites it, so that a section read alone keeps its conditions.
+//! Moves a footnote to each section that cites it, so that one read alone keeps its conditions.
 
 use super::panels;
 use content::edits::{Edit, edited};
@@ -23,11 +23,12 @@ pub fn placed(text: String) -> String {
     let (mut depth, mut block_end, mut section) = (0_usize, None, 0);
     let options = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES;
     for (event, span) in Parser::new_ext(&text, options).into_offset_iter() {
+        let panel = marks.partition_point(|mark| *mark < span.start);
         match event {
             Event::Start(Tag::FootnoteDefinition(name)) => {
                 notes
                     .entry(name.to_lowercase())
-                    .or_insert(span.start..within_panel(span.start, span.end));
+                    .or_insert((span.start..within_panel(span.start, span.end), (section, panel)));
                 (depth, block_end) = (depth + 1, block_end.filter(|_| depth > 0));
             }
             Event::Start(tag) => {
@@ -40,17 +41,22 @@ pub fn placed(text: String) -> String {
             }
             Event::End(_) => depth -= 1,
             Event::FootnoteReference(name) => {
-                let panel = marks.partition_point(|mark| *mark < span.start);
                 let end = block_end.filter(|_| cited.insert((name.to_lowercase(), section, panel)));
-                citations.extend(end.map(|end| (name.to_lowercase(), within_panel(span.end, end))));
+                citations.extend(end.map(|end| {
+                    (name.to_lowercase(), (section, panel), within_panel(span.end, end))
+                }));
             }
             _ => {}
         }
     }
     let (mut edits, mut room, mut stays) =
         (Vec::<Edit>::new(), MAX_COPIED_BYTES, FxHashMap::default());
-    for (name, at) in citations {
-        let Some(note) = notes.get(&name) else { continue };
+    for (name, place, at) in citations {
+        let Some((note, own_place)) = notes.get(&name) else { continue };
+        if *own_place == place {
+            stays.insert(note.clone(), true);
+            continue;
+        }
         let copy = if note.len() <= room { &text[note.clone()] } else { content::HOLE };
         *stays.entry(note.clone()).or_insert(false) |= note.len() > room;
         room = room.saturating_sub(note.len());

@@ -246,6 +246,7 @@ mod tests {
             ("a.md", "{% tab title=\"N\" %}", "{% endtab %}", ""),
             ("a.md", "{{% tab \"N\" %}}", "{{% /tab %}}", ""),
             ("a.md", "=== \"N\"", "", "    "),
+            ("a.md", "<tab label=\"N\">", "</tab>", ""),
             ("a.md", "/// tab | N", "///", ""),
         ] {
             let tab = |name| {

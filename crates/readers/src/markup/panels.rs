@@ -6,6 +6,7 @@ use content::Section;
 use content::edits::edited;
 use content::text::one_line;
 use rustc_hash::FxHashMap;
+use std::borrow::Cow;
 use std::ops::Range;
 
 // Unicode keeps these for a program's own use.
@@ -59,6 +60,11 @@ impl Panel {
     pub fn offsets(&mut self) -> [&mut usize; 3] {
         [&mut self.label.start, &mut self.label.end, &mut self.end]
     }
+}
+
+/// For whatever reads the text before that is a finished body.
+pub fn unmarked(text: &str) -> Cow<'_, str> {
+    if text.contains(MARKS) { text.replace(MARKS, "").into() } else { text.into() }
 }
 
 /// The body without its marks, and its named panels in order.

@@ -123,8 +123,9 @@ fn push_prose(
 
 /// JSX as HTML. The component <Dialog> is not the element <dialog>.
 fn as_html(tag: &regex::Captures, around: (&str, &str), page: &mut Rendering) -> String {
-    let is_component =
-        tag[2].starts_with(char::is_uppercase) && tag[2].contains(char::is_lowercase);
+    let is_component = (tag[2].starts_with(char::is_uppercase)
+        && tag[2].contains(char::is_lowercase))
+        || Kind::of(&tag[2]) == Some(Kind::Tab);
     let name = format!("{}{}", if is_component { "x-" } else { "" }, &tag[2]);
     let attributes = tag[3].replace("className=", "class=");
     let style = attributes

@@ -11,6 +11,7 @@ use crate::markings::search::Search;
 use crate::markings::table::Rule;
 use crate::markings::{banners, doubts, folder, properties, strays};
 use crate::markup::page_text::{Html, PageText};
+use crate::markup::panels;
 use crate::raw_entry::RawEntry;
 use crate::records::record::Record;
 use crate::records::{dates, front_matter};
@@ -70,7 +71,8 @@ pub fn read(
     } else {
         &page.text
     };
-    page.markings.extend(strays::front_matter(prose, Search { settings, export: None }));
+    page.markings
+        .extend(strays::front_matter(&panels::unmarked(prose), Search { settings, export: None }));
     page.markings.extend((format != Format::Html).then(|| strays::robots(rest)).flatten());
     (reader.parsed.wanted, reader.parsed.mentions) = (rendering.wanted, rendering.mentions);
     if is_mdx && record.is_empty() && page.text.trim().is_empty() && rest.contains("export ") {
@@ -115,11 +117,12 @@ pub fn add(
     let mut head = RawEntry::new(record.clone(), reader.settings);
     let stated = head.text(Field::Title).ok().flatten();
     let after_heading = heading.as_ref().map_or(0, |(_, end)| *end);
-    markings.extend(properties::opening(reader.file, [&body, &body[after_heading..]], search));
+    let [whole, below] = [&body, &body[after_heading..]].map(panels::unmarked);
+    markings.extend(properties::opening(reader.file, [&whole, &below], search));
     let titles =
         [stated.as_ref(), heading.as_ref().map(|(heading, _)| heading), other_title.as_ref()];
     markings.extend(titles.into_iter().flatten().find_map(|title| doubts::of_title(title)));
-    markings.extend(banners::within(&body[after_heading..], banners::PAGE_LINES));
+    markings.extend(banners::within(&below, banners::PAGE_LINES));
     let (title, start) = match (stated, heading) {
         (None, Some((heading, end))) => (Some(heading), end),
         (Some(title), Some((heading, end))) if words::plain(&title) == words::plain(&heading) => {
