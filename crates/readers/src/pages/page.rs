@@ -5,18 +5,19 @@ use crate::articles::building::Identity;
 use crate::articles::reader::Reader;
 use crate::exports::mintlify;
 use crate::generators::rendering::Rendering;
-use crate::generators::{includes, jekyll, templates};
+use crate::generators::{hole_lines, includes, jekyll, templates};
 use crate::html;
 use crate::markings::search::Search;
 use crate::markings::table::Rule;
 use crate::markings::{banners, doubts, folder, properties, strays};
 use crate::markup::page_text::{Html, PageText};
+use crate::markup::panels;
 use crate::raw_entry::RawEntry;
 use crate::records::record::Record;
 use crate::records::{dates, front_matter};
 use content::text::{self, text_of, words};
 use content::{
-    BlockKind, DateOrder, Field, Format, Level, Marking, Standing, Unreadable, field, paths,
+    BlockKind, DateOrder, Field, Format, HOLE, Level, Marking, Standing, Unreadable, field, paths,
 };
 
 /// `is_verbatim` says that `source` is the file's very bytes.
@@ -57,13 +58,21 @@ pub fn read(
         }
     }
     page.markings.append(&mut rendering.markings);
+    page.markings.extend(hole_lines::cautions(source, &rendering));
+    if let Some((_, warning)) = rendering.holes.first()
+        && is_only_holes(&page.text)
+        && settings.has_no_extra_fields()
+    {
+        page.markings.push(Marking::Faulty(format!("it has no readable text: {warning}")));
+    }
     page.markings.extend(mintlify::of_page(&record));
     let prose = if format == Format::Html {
         rest.split('<').next().unwrap_or_default()
     } else {
         &page.text
     };
-    page.markings.extend(strays::front_matter(prose, Search { settings, export: None }));
+    page.markings
+        .extend(strays::front_matter(&panels::unmarked(prose), Search { settings, export: None }));
     page.markings.extend((format != Format::Html).then(|| strays::robots(rest)).flatten());
     (reader.parsed.wanted, reader.parsed.mentions) = (rendering.wanted, rendering.mentions);
     if is_mdx && record.is_empty() && page.text.trim().is_empty() && rest.contains("export ") {
@@ -108,11 +117,12 @@ pub fn add(
     let mut head = RawEntry::new(record.clone(), reader.settings);
     let stated = head.text(Field::Title).ok().flatten();
     let after_heading = heading.as_ref().map_or(0, |(_, end)| *end);
-    markings.extend(properties::opening(reader.file, [&body, &body[after_heading..]], search));
+    let [whole, below] = [&body, &body[after_heading..]].map(panels::unmarked);
+    markings.extend(properties::opening(reader.file, [&whole, &below], search));
     let titles =
         [stated.as_ref(), heading.as_ref().map(|(heading, _)| heading), other_title.as_ref()];
     markings.extend(titles.into_iter().flatten().find_map(|title| doubts::of_title(title)));
-    markings.extend(banners::within(&body[after_heading..], banners::PAGE_LINES));
+    markings.extend(banners::within(&below, banners::PAGE_LINES));
     let (title, start) = match (stated, heading) {
         (None, Some((heading, end))) => (Some(heading), end),
         (Some(title), Some((heading, end))) if words::plain(&title) == words::plain(&heading) => {
@@ -208,6 +218,13 @@ fn own_date(record: &Record, search: Search, file: &str) -> Option<i64> {
             .ok()
     };
     orders.iter().filter_map(read).map(|moment| moment.second).max()
+}
+
+/// Headings over holes answer nothing.
+fn is_only_holes(text: &str) -> bool {
+    let mut prose =
+        text.lines().filter(|line| !line.starts_with('#')).flat_map(|line| line.split(HOLE));
+    text.contains(HOLE) && !prose.any(|part| part.contains(char::is_alphanumeric))
 }
 
 fn plain(source: &str) -> PageText {
