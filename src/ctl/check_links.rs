@@ -84,10 +84,17 @@ pub fn run(policy: &Policy, built: Option<&Path>, common: &Common) -> Result<Exi
         .or(policy.sources.first().map(|source| source.url.get().clone()));
     let (mut surveyor, mut sites, mut broken) =
         (Surveyor::start(policy.sandbox.mode)?, BTreeMap::new(), Vec::new());
+    let mut forbidden = 0;
     for (page, links) in pages {
         let html = match built {
             Some(folder) => from_folder(folder, &page, top.as_ref()),
-            None => from_the_web(&mut sites, &page)?,
+            None => match from_the_web(&mut sites, &page)? {
+                Some(html) => html,
+                None => {
+                    forbidden += links.len();
+                    continue;
+                }
+            },
         };
         let anchors = match html {
             Ok(html) => Ok(html
@@ -108,12 +115,33 @@ pub fn run(policy: &Policy, built: Option<&Path>, common: &Common) -> Result<Exi
             }));
         }
     }
-    common.print(&json!({ "links": links.len(), "broken": broken }), |_| {
-        let lines = broken.iter().map(|Broken { url, file, cause }| one_line(&format!("broken: {file}: {url}: {cause}"), usize::MAX));
-        let remedy = if broken.is_empty() { "" } else { " Correct data.url or data.generator, or serve the site as it is published, with `supportkb pull`." };
-        Vec::from_iter(lines.chain([format!("{} of {} links are broken.{remedy}", broken.len(), links.len())])).join("\n")
-    })?;
-    Ok(verdict(broken.is_empty()))
+    let checked = links.len().saturating_sub(forbidden);
+    let report = json!({ "links": checked, "forbidden": forbidden, "broken": broken });
+    common.print(&report, |_| for_people(&broken, checked, forbidden, policy))?;
+    Ok(verdict(broken.is_empty() && checked > 0))
+}
+
+fn for_people(broken: &[Broken], checked: usize, forbidden: usize, policy: &Policy) -> String {
+    let line = |Broken { url, file, cause }: &Broken| {
+        one_line(&format!("broken: {file}: {url}: {cause}"), usize::MAX)
+    };
+    let mut lines = Vec::from_iter(broken.iter().map(line));
+    lines.extend(
+        (forbidden > 0).then(|| format!("Not checked, since robots.txt forbids it: {forbidden}.")),
+    );
+    let is_pulled = |one: &Broken| {
+        let top = one.file.split('/').next();
+        policy.sources.iter().any(|source| top == Some(source.name.as_str()))
+    };
+    let remedy = match broken {
+        [] => "",
+        _ if broken.iter().all(is_pulled) => " Correct them on the site, then pull again.",
+        _ => {
+            " Correct data.url or data.generator, or serve the site as it is published, with `supportkb pull`."
+        }
+    };
+    lines.push(format!("{} of {checked} links are broken.{remedy}", broken.len()));
+    lines.join("\n")
 }
 
 fn lacks(anchors: &BTreeSet<String>, link: &Url) -> Option<String> {
@@ -146,7 +174,8 @@ fn from_folder(folder: &Path, page: &Url, top: Option<&Url>) -> Page {
         .transpose()
 }
 
-fn from_the_web(sites: &mut BTreeMap<String, Site>, page: &Url) -> Result<Page> {
+/// None where robots.txt forbids asking.
+fn from_the_web(sites: &mut BTreeMap<String, Site>, page: &Url) -> Result<Option<Page>> {
     let site = match sites.entry(page.origin().ascii_serialization()) {
         Entry::Occupied(known) => known.into_mut(),
         Entry::Vacant(place) => {
@@ -155,10 +184,13 @@ fn from_the_web(sites: &mut BTreeMap<String, Site>, page: &Url) -> Result<Page> 
             place.insert(site)
         }
     };
-    Ok(match site.get(page, &|_| None, &|_| None)? {
+    if site.fetcher.is_at_home(page) && site.objection(page).is_some() {
+        return Ok(None);
+    }
+    Ok(Some(match site.get(page, &|_| None, &|_| None)? {
         Found::Document(document) => {
             Ok((document.format == Some(Format::Html)).then_some(document.bytes))
         }
         Found::Nothing(cause) => Err(cause),
-    })
+    }))
 }

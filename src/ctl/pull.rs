@@ -10,10 +10,12 @@ use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde::Serialize;
 use serde_json::json;
+use std::collections::BTreeMap;
 use std::process::ExitCode;
 
 /// Where stderr is no terminal, a line tells of each so many pages.
 const PAGES_A_LINE: usize = 100;
+const MAX_NAMED_FOR_A_CAUSE: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -107,7 +109,14 @@ pub fn for_people(pulled: &[Pulled]) -> String {
         ] {
             lines.extend(files.iter().map(|file| format!("{what}: {}", file.replace('\n', "\\n"))));
         }
-        lines.extend(skipped.iter().map(|one| format!("skipped: {}: {}", one.url, one.cause)));
+        let mut by_cause = BTreeMap::<&str, Vec<&str>>::new();
+        skipped.iter().for_each(|one| by_cause.entry(&one.cause).or_default().push(&one.url));
+        for (cause, urls) in by_cause {
+            let (named, others) = urls.split_at(urls.len().min(MAX_NAMED_FOR_A_CAUSE));
+            lines.extend(named.iter().map(|url| format!("skipped: {url}: {cause}")));
+            let more = format!("skipped: {} more, which --json lists: {cause}", others.len());
+            lines.extend((!others.is_empty()).then_some(more));
+        }
         let [added, changed, removed, skipped] =
             [added.len(), changed.len(), removed.len(), skipped.len()];
         lines.push(match error {

@@ -366,3 +366,24 @@ fn check_compares_links_and_anchors_with_the_built_site_or_the_live_one() {
     site.write("site/b.html", "<p>B</p>");
     assert_has(&site.ctl(&["check", "--links", "site"]).text(0), &["0 of 4"]);
 }
+
+#[test]
+fn a_home_page_may_send_on_by_script_and_its_dead_links_are_told_briefly() {
+    let web = Web::start();
+    let dead = String::from_iter((0..12).map(|at| format!("<a href=/gone{at}>Gone</a> ")));
+    web.set(
+        "/robots.txt",
+        reply(200, "content-type: text/plain", "User-agent: *\nDisallow: /shop"),
+    );
+    web.set("/", html("<html><script>location.replace('en/');</script></html>"));
+    web.set(
+        "/en/",
+        page("Hours", &format!("<p>Nine to six at <a href=/shop>the shop</a>. {dead}.")),
+    );
+    let site = with_source("website", &format!("{}/", web.url), "");
+    assert_has(&site.ctl(&["pull"]).text(0), &["added: help/en.html", "skipped: 2 more"]);
+    assert_has(
+        &site.ctl(&["check", "--links"]).text(1),
+        &["robots.txt forbids it: 1.", "12 of 13 links", "on the site"],
+    );
+}

@@ -32,6 +32,11 @@ static SIGN_IN: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+/// As in `location.replace("en/")`, with which a home page may send its reader on.
+static SENDING_ON: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"location(?:\.href\s*=|\s*=|\.(?:replace|assign)\()\s*["']([^"']+)["']\s*[);\n]"#)
+});
+
 pub fn survey(text: &str) -> Result<Survey, String> {
     let mut page = parse("", text)?;
     let values = |query: &str, name: &str| {
@@ -57,12 +62,17 @@ pub fn survey(text: &str) -> Result<Survey, String> {
     };
     let (title, has_scripts) =
         (words_of(&select(&page, "title")), !select(&page, "script, noscript").is_empty());
+    let scripts = String::from_iter(select(&page, "script").iter().flat_map(ElementRef::text));
     drop_all(&mut page, NEVER_SHOWN);
     let all = words_in(page.root_element());
     survey.words = (all.len() <= MAX_COMPARED_WORDS).then(|| all.into_iter().collect());
     let titles = [words_of(&select(&page, "h1")), title];
     drop_all(&mut page, AROUND_CONTENT);
     survey.lack = lack(&page, &titles, has_scripts, !moved.is_empty());
+    if matches!(survey.lack, Some(Lack::NeedsScripts)) {
+        let onward = SENDING_ON.captures_iter(&scripts).map(|found| found[1].to_owned());
+        survey.links.extend(onward.map(|address| Listed { address, alternates: Vec::new() }));
+    }
     Ok(survey)
 }
 
