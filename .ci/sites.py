@@ -20,7 +20,6 @@ TOPICS = ["refunds", "invoices", "parcels", "passwords", "devices", "exports"]
 POLICY = f"""version = 1
 [data]
 dir = "data"
-exclude = ["*.json", "*.txt"]
 url = "{ADDRESS}{{path}}"
 [tools]
 allow = ["search_articles", "get_article"]

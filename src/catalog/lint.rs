@@ -12,16 +12,16 @@ const NOTICE_SECONDS: i64 = 30 * 86_400;
 
 static SECRET: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"-----BEGIN [A-Z ]*PRIVATE KEY|(?-u:\b)(AKIA|ASIA)[0-9A-Z]{16}|(?-u:\b)AIza[0-9A-Za-z_-]{35}",
-        r"|(?-u:\b)(sk|rk|gh[pousr]|github_pat|glpat|xox[a-z])[_-][0-9A-Za-z_-]{16,}|eyJ[0-9A-Za-z_-]{10,}\.eyJ[0-9A-Za-z_.-]{10,}",
+        r"-----BEGIN [A-Z ]*PRIVATE KEY(-----(\s|\\n)*[0-9A-Za-z+/]{0,64}\s*(…|\.\.\.))?|(?-u:\b)(AKIA|ASIA)[0-9A-Z]{16}|(?-u:\b)AIza[0-9A-Za-z_-]{35}",
+        r"|(?-u:\b)(sk|rk|gh[pousr]|github_pat|glpat|xox[a-z])[_-][0-9A-Za-z_-]{16,}(…|\.\.\.|\*\*\*)?|eyJ[0-9A-Za-z_-]{10,}\.eyJ[0-9A-Za-z_.-]{10,}…?",
         r"|://[^\s/:@]+:(?<in_address>[^\s/@<{$]{4,})@",
-        r#"|(?i:password|passwd|mot de passe|secret|token|api[ _-]?key|bearer)["']? ?[:= ] ?["'`]?(?<named>[A-Za-z!#%&*+_-]{2,}[0-9][0-9A-Za-z!#%&*+_-]{3,})"#,
+        r#"|(?i:password|passwd|mot de passe|secret|token|api[ _-]?key|bearer)["']? ?[:= ] ?["'`]?(?<named>[A-Za-z!#%&*+_-]{2,}[0-9][0-9A-Za-z!#%&*+_-]{3,}(…|\.\.\.)?)"#,
     ))
 });
-/// What documentation writes where a real secret would go.
+/// What documentation writes where a real secret would go, or where it cuts one short.
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i)[\[\]]|pass|pwd|mdp|secret|token|example|exemple|sample|dummy|fake|demo|test|your|votre|change|replace|xxx|\*\*\*|\.\.\.|abc123|abcde|12345|0000|^(user|admin|root|postgres|mysql|guest)$",
+        r"(?i)[\[\]…]|pass|pwd|mdp|secret|token|example|exemple|sample|dummy|fake|demo|test|your|votre|change|replace|xxx|\*\*\*|\.\.\.|abc123|abcde|12345|0000|^(user|admin|root|postgres|mysql|guest)$",
     )
 });
 /// One zero-width space hides nothing, unless it cuts a word. Joiners and direction marks are left alone: emoji and some scripts need them.

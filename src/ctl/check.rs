@@ -14,7 +14,7 @@ use content::text::{self, one_line};
 use content::{Level, Problem};
 use jiff::Timestamp;
 use serde::Serialize;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -206,13 +206,34 @@ fn findings(articles: &[Approved], file_cache: &FileCache, now: Timestamp) -> Ve
     problems
 }
 
+/// Many files that are ignored for one reason take one line.
+fn problem_lines(problems: &[Told]) -> Vec<String> {
+    const MAX_LISTED: usize = 3;
+    let mut counts = BTreeMap::<&str, usize>::new();
+    for problem in problems.iter().filter(|problem| problem.level == Level::Ignored) {
+        *counts.entry(&problem.message).or_default() += 1;
+    }
+    let mut lines = Vec::new();
+    for Told { level, file, line, message } in problems {
+        let more = match counts.get_mut(&**message).filter(|_| *level == Level::Ignored) {
+            Some(0) => continue,
+            Some(count) if *count > MAX_LISTED => {
+                format!(" ({} more like it; --json lists them)", std::mem::take(count) - 1)
+            }
+            _ => String::new(),
+        };
+        lines.push(
+            format!("{}: {file}:{line}: {message}{more}", name_of(level)).replace('\n', "\\n"),
+        );
+    }
+    lines
+}
+
 fn for_people(report: &Report, list: bool) -> String {
     let served = report.articles.iter().filter(|_| list);
     let mut lines: Vec<String> =
         served.map(|one| format!("served: {}: {}", one.id, one_line(&one.title, 200))).collect();
-    lines.extend(report.problems.iter().map(|Told { level, file, line, message }| {
-        format!("{}: {file}:{line}: {message}", name_of(level)).replace('\n', "\\n")
-    }));
+    lines.extend(problem_lines(&report.problems));
     if !report.fields_left_out.is_empty() {
         let names: Vec<String> =
             report.fields_left_out.iter().map(|name| one_line(name, 40)).collect();

@@ -1,8 +1,8 @@
 //! What may be served at one moment, to whom, and why the rest may not.
 
 use super::load_summary::LoadSummary;
-use super::lock_file;
 use super::outage::Outage;
+use super::{lock_file, paging};
 use crate::catalog::{Admitted, Approved, Assembly, Judge, Key, Rules, Ruling, Sites};
 use crate::policy::{OnInvalid, Policy};
 use anyhow::{Result, bail};
@@ -48,7 +48,7 @@ impl Catalog {
         mut problems: Vec<Problem>,
         policy: &Policy,
     ) -> Self {
-        let mut waiting = 0;
+        let (mut waiting, mut paged) = (0, Vec::new());
         let (mut admitted, mut left_out, mut changes) =
             (Vec::new(), BTreeSet::<&String>::new(), Vec::new());
         let (mut unseen, mut told) = (policy.data.columns.clone(), FxHashSet::default());
@@ -66,6 +66,7 @@ impl Catalog {
             unseen.retain(|field, _| !parsed.mapped.contains(field));
             problems.extend_from_slice(&parsed.problems);
             left_out.extend(&parsed.left_out);
+            paged.extend(parsed.paging.as_ref().map(|paging| (file, paging)));
             for Ruling { draft, verdict, .. } in judge.rulings(file, parsed) {
                 match verdict {
                     Ok(article) => {
@@ -90,6 +91,7 @@ impl Catalog {
                 }
             }
         }
+        problems.extend(paging::warnings(&paged));
         let unmapped = unseen.iter().find(|(field, _)| field.is_approval()).map(|(_, name)| {
             format!("no file has the approval column \"{name}\"; correct it in data.columns")
         });

@@ -37,3 +37,18 @@ pub fn original_of(name: &str) -> Option<String> {
     let found = (may_be_one && COPY.is_match(name)).then(|| COPY.captures(name))??;
     Some([found.get(1).or(found.get(2))?.as_str(), &found[3]].concat())
 }
+
+/// By its path. A search index or a list for robots repeats the site's pages, or says nothing.
+pub fn is_a_sites_own(file: &str) -> bool {
+    static OWN: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r"(?i-u)(^|/)((package(-lock)?|npm-shrinkwrap|composer|bower|[tj]sconfig[\w.-]*|([\w.-]+[.-])?manifest|openapi|swagger|",
+            r"page-data|app-data|([\w-]+[.-])?(search|lunr|fuse)([._-]?(index|data|docs?|plus)[\w.-]*)|search)\.json|",
+            r"(robots|llms(-full|-small)?|humans|security|(app-)?ads|requirements([-_](dev|docs?|tests?))?|cmakelists|ofl|[\w.-]+\.license)\.txt)$",
+        ))
+    });
+    let is_a_copy =
+        || file.split('/').any(|folder| matches!(folder, "_sources" | "_static" | "_next"));
+    let may_be_one = file.ends_with(".txt") || file.ends_with(".json");
+    may_be_one && (is_a_copy() || OWN.is_match(file))
+}

@@ -15,6 +15,7 @@ mod lock_file;
 mod manifest;
 mod opening;
 mod outage;
+mod paging;
 mod parser;
 mod readership;
 mod review;

@@ -165,6 +165,9 @@ impl Walk<'_> {
             _ if is_named_as_a_partial(name) => {
                 "it is a partial, which is served only inside a page".to_owned()
             }
+            _ if leftovers::is_a_sites_own(name) || self.indexes_a_site(name) => {
+                "it is a site's or a tool's own file, and no article".to_owned()
+            }
             None if speaks_for_others(name) => {
                 return Some(fault("its format is not read; save it as Markdown"));
             }
@@ -175,6 +178,12 @@ impl Walk<'_> {
             }
             Some(_) => return None,
         }))
+    }
+
+    /// Hugo writes its search index beside the home page.
+    fn indexes_a_site(&self, name: &str) -> bool {
+        content::paths::split(name).1 == "index.json"
+            && self.root.join(name).with_extension("html").exists()
     }
 
     /// A link's target, and whether the link is the one way to it, as in a Kubernetes volume.

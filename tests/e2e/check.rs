@@ -110,3 +110,58 @@ fn an_example_is_no_secret_and_repeats_are_told_once() {
     let report = Site::of(&[("examples.md", examples), ("real.md", &real)]).check().1;
     assert_has(&report, &["risk: real.md:3:", "(1 more like it)", "1 risk,"]);
 }
+
+#[test]
+fn a_good_built_site_is_quiet() {
+    let site = Site::of(&[
+        ("search/search_index.json", r#"{"docs": [{"title": "A", "text": "B"}]}"#),
+        ("package.json", r#"{"name": "help", "description": "Our help"}"#),
+        ("versions.json", r#"["1.0"]"#),
+        ("menu.json", r#"[{"title": "Home", "url": "/"}]"#),
+        ("robots.txt", "User-agent: *\nAllow: /"),
+        ("_sources/a.rst.txt", "A\n===\nText."),
+        ("keys.md", "# Keys\n\nUse sk_live_51HqLyjWDarjtT1zdp7… or token=Zq81kfLw0p..."),
+    ]);
+    for name in ["a", "b", "c", "d"] {
+        site.write(
+            &format!("data/{name}.html"),
+            format!("<div hidden>Menu</div><h1>Page {name}</h1>On {name}."),
+        );
+        site.write(&format!("data/{name}.png"), "picture");
+    }
+    let report = site.ctl(&["check", "--strict"]).text(0);
+    assert_has(
+        &report,
+        &["5 articles are served", "10 ignored", "ignored: a.png:1:", "(3 more like it"],
+    );
+    assert!(!report.contains("b.png"));
+    assert_has(&site.ctl(&["check", "--json"]).text(0), &["b.png"]);
+}
+
+#[test]
+fn a_list_of_articles_with_a_mistake_is_a_fault() {
+    let site = Site::of(&[
+        ("a.json", r#"[{"id": "a", "title": "Refunds", "bdoy": "Ask."}]"#),
+        (
+            "b.json",
+            r#"[{"frage": "Wie?", "antwort": "Schreiben Sie uns bitte eine kurze Nachricht."}]"#,
+        ),
+        ("c.json", r#"{"entries": [{"title": "Refunds", "body": "Ask."}]}"#),
+    ]);
+    assert_has(&site.check().1, &["fault: a.json", "fault: b.json", "fault: c.json"]);
+}
+
+#[test]
+fn a_paged_export_has_a_warning_until_it_is_whole() {
+    let site = Site::empty();
+    for (page, next, is_whole) in [(1, Some(2), false), (3, None, false), (2, Some(3), true)] {
+        let next = next.map(|next: u8| format!("https://x.test/articles?page={next}"));
+        let entry =
+            article(&format!("a{page}"), &format!("Title {page}"), &format!("Text {page}."));
+        site.write(
+            &format!("data/{page}.json"),
+            json!({"articles": [entry], "page": page, "next_page": next}).to_string(),
+        );
+        assert_eq!(site.check().1.contains("longer export"), !is_whole);
+    }
+}

@@ -19,6 +19,7 @@ mod first_release;
 mod formats;
 mod frames;
 mod harness;
+mod html;
 mod http;
 mod in_place;
 mod index;

@@ -26,7 +26,7 @@ pub use field::Field;
 pub use folder_rule::{FolderRule, Reach};
 pub use format::Format;
 pub use marking::{Doubt, Marking};
-pub use parsed::{MAX_ARTICLES, ParsedArticle, ParsedFile, Standing};
+pub use parsed::{MAX_ARTICLES, Paging, ParsedArticle, ParsedFile, Standing};
 pub use partial::{MAX_PARTIAL_BYTES, MAX_PARTIAL_DEPTH, Partials, Wanted};
 pub use problem::{Level, Problem, Unreadable};
 pub use publishing::{AnchorRule, GuessedAnchor, HOLE, PostValues};

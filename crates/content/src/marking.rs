@@ -72,10 +72,11 @@ impl Marking {
         matches!(self, Unapproved(_) | Unclear(_) | From(_) | Until(_) | Audience(_) | Doubt(..))
     }
 
+    pub const HIDDEN_TEXT: &str =
+        "it has hidden text, invisible to a reader, which is not served; show it or remove it";
+
     pub fn hidden_text() -> Self {
-        let caution =
-            "it has hidden text, invisible to a reader, which is not served; show it or remove it";
-        Self::Caution(caution.to_owned())
+        Self::Caution(Self::HIDDEN_TEXT.to_owned())
     }
 
     pub fn left_out() -> Self {

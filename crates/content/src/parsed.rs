@@ -72,6 +72,18 @@ pub struct ParsedFile {
     pub broken: bool,
     /// Where a Jekyll site's settings put its posts.
     pub permalink: Option<String>,
+    pub paging: Option<Paging>,
+}
+
+/// What one page of an export says of the whole.
+#[derive(Clone, Copy, Deserialize, Serialize)]
+pub struct Paging {
+    /// Its number, which paging by cursor does not give.
+    pub page: Option<u64>,
+    pub has_next: bool,
+    /// How many it holds, and how many all the pages do.
+    pub entries: u64,
+    pub total: Option<u64>,
 }
 
 /// How far a file looks like a page of its own, and not like a part of others.

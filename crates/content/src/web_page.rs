@@ -10,6 +10,8 @@ pub struct WebPage {
     /// A hash of its first style sheet's name, which tells one theme from another.
     pub theme: u64,
     pub blocks: Vec<Block>,
+    /// A hash of each hidden text that was left out of its content.
+    pub hidden: Vec<u64>,
 }
 
 /// A paragraph, a heading, a list or the like.

@@ -2,7 +2,7 @@
 
 use super::titles;
 use crate::catalog::approval::Admitted;
-use content::{Article, Block, BlockKind, Level, Problem, WebPage, edits};
+use content::{Article, Block, BlockKind, Level, Marking, Problem, WebPage, edits};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -17,7 +17,10 @@ const MIN_TEXT_BYTES: usize = 600;
 
 pub fn remove(articles: &mut Vec<Admitted>, problems: &mut Vec<Problem>) {
     let mut frames: FxHashMap<usize, Vec<bool>> = FxHashMap::default();
+    let mut hidden_in_frames = FxHashSet::default();
     for members in sites(articles) {
+        hidden_in_frames
+            .extend(common(members.iter().map(|at| hidden(&articles[*at]).iter().copied())));
         titles::settle(articles, &members);
         let site = Site::of(&Vec::from_iter(members.iter().map(|at| &*articles[*at])));
         for at in members {
@@ -26,6 +29,13 @@ pub fn remove(articles: &mut Vec<Admitted>, problems: &mut Vec<Problem>) {
             known.iter_mut().zip(found).for_each(|(known, found)| *known |= found);
         }
     }
+    let hiding = articles
+        .iter()
+        .filter(|article| hidden(article).iter().any(|text| !hidden_in_frames.contains(text)));
+    problems.extend(
+        hiding
+            .map(|article| Problem::new(Level::Warning, &article.source, 1, Marking::HIDDEN_TEXT)),
+    );
     for (at, frame) in frames {
         cut(&mut articles[at], frame);
     }
@@ -65,6 +75,20 @@ fn blocks(article: &Article) -> &[Block] {
     article.ties().web_page.as_ref().map_or(&[], |page| &page.blocks)
 }
 
+fn hidden(article: &Article) -> &[u64] {
+    article.ties().web_page.as_ref().map_or(&[], |page| &page.hidden)
+}
+
+/// The keys that most of these pages have.
+fn common(pages: impl ExactSizeIterator<Item = impl Iterator<Item = u64>>) -> FxHashSet<u64> {
+    let (all, mut counts) = (pages.len(), FxHashMap::<u64, usize>::default());
+    for key in pages.flat_map(FxHashSet::from_iter) {
+        *counts.entry(key).or_default() += 1;
+    }
+    counts.retain(|_, count| *count >= MIN_PAGES && 2 * *count > all);
+    counts.into_keys().collect()
+}
+
 struct Site {
     pages: usize,
     /// The words and the places that most pages have.
@@ -76,15 +100,8 @@ struct Site {
 
 impl Site {
     fn of(pages: &[&Article]) -> Self {
-        let common = |key: fn(&Block) -> u64| {
-            let mut counts: FxHashMap<u64, usize> = FxHashMap::default();
-            for page in pages {
-                let keys: FxHashSet<u64> = blocks(page).iter().map(key).collect();
-                keys.into_iter().for_each(|key| *counts.entry(key).or_default() += 1);
-            }
-            counts.retain(|_, count| *count >= MIN_PAGES && 2 * *count > pages.len());
-            counts.into_keys().collect()
-        };
+        let common =
+            |key: fn(&Block) -> u64| common(pages.iter().map(|page| blocks(page).iter().map(key)));
         let (common_words, common_places) = (common(|one| one.words), common(|one| one.place));
         let mut site = Self {
             pages: pages.len(),

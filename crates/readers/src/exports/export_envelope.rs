@@ -3,8 +3,8 @@
 use super::nested_translations;
 use crate::markings::search::Search;
 use crate::records::record::Record;
-use content::Marking;
 use content::text::text_of;
+use content::{Marking, Paging};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
@@ -37,9 +37,34 @@ impl Wrapper {
         )
     }
 
-    pub fn is_one_page_of_several(&self) -> bool {
-        self.0.iter().any(|(name, value)| {
-            (name == "next_page" && !value.is_null()) || !value["next"].is_null()
+    /// None unless it speaks of pages.
+    pub fn paging(&self, entries: usize) -> Option<Paging> {
+        let field =
+            |wanted: &str| self.0.iter().find(|(name, _)| name == wanted).map(|(_, value)| value);
+        let inner = |wanted: &str| self.0.iter().find_map(|(_, value)| value.get(wanted));
+        let anywhere = |wanted: &str| field(wanted).or_else(|| inner(wanted));
+        let number = |wanted: &str| anywhere(wanted)?.as_u64();
+        let next = field("next_page").or_else(|| inner("next")).filter(|next| !next.is_null());
+        let page_in = |address: &Value| {
+            address
+                .as_str()?
+                .split(['?', '&'])
+                .find_map(|part| part.strip_prefix("page=")?.parse::<u64>().ok())
+        };
+        let page = number("page")
+            .or_else(|| page_in(next?)?.checked_sub(1))
+            .or_else(|| page_in(field("previous_page")?)?.checked_add(1));
+        let is_paged = next.is_some()
+            || page.is_some()
+            || ["next_page", "links", "_links", "pages", "has_more"]
+                .into_iter()
+                .any(|name| anywhere(name).is_some());
+        is_paged.then(|| Paging {
+            page,
+            // Zendesk gives a link even after the last page.
+            has_next: next.is_some() && anywhere("has_more").is_none_or(|more| *more != false),
+            entries: entries as u64,
+            total: number("total_count").or_else(|| field("count")?.as_u64()),
         })
     }
 

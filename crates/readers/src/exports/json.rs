@@ -1,7 +1,7 @@
 //! JSON and JSON Lines: a list, an export that wraps one, or a single article.
 
 use super::export_envelope::Wrapper;
-use super::{confluence, nested_translations};
+use super::{confluence, data_files, nested_translations};
 use crate::articles::building::Identity;
 use crate::articles::reader::{Reader, too_many};
 use crate::markings::search::Search;
@@ -89,17 +89,11 @@ pub fn read(source: &str, reader: &mut Reader) -> Result<(), Unreadable> {
             (name.clone(), serde_json::from_str(value.get()).unwrap_or_default())
         };
         wrapper = Wrapper(fields.iter().filter(is_note).map(note).collect());
-        if wrapper.is_one_page_of_several() {
-            reader.report(
-                Level::Warning,
-                1,
-                "this is one page of a longer export; save the other pages beside it",
-            );
-        }
     } else {
         list = source;
     }
     let Items(items) = serde_json::from_str(list).map_err(unreadable)?;
+    reader.parsed.paging = wrapper.paging(items.len());
     let (mut line, mut counted) = (1, 0);
     let placed = items.iter().map(|item| {
         let offset = item.get().as_ptr().addr() - source.as_ptr().addr();
@@ -139,6 +133,19 @@ fn entries(
         return Ok(());
     }
     let export = sample.iter().find_map(RawEntry::recognise);
+    let is_whole_file = matches!(identity, Identity::Path);
+    if export.is_none()
+        && !texts
+            .iter()
+            .any(|(_, text)| data_files::may_be_an_article(text, !is_whole_file, settings))
+    {
+        reader.report(
+            Level::Ignored,
+            1,
+            "it holds data, and nothing with an article's title and body",
+        );
+        return Ok(());
+    }
     let search = Search { settings, export };
     reader.markings.extend(wrapper.markings(search));
     let folders = wrapper.folders(search);
@@ -147,7 +154,6 @@ fn entries(
         .iter()
         .find(|(name, _)| name == "_links")
         .and_then(|(_, links)| links["base"].as_str());
-    let is_whole_file = matches!(identity, Identity::Path);
     if sample.iter().any(|entry| entry.has(Field::Id)) {
         identity = Identity::Required;
     }

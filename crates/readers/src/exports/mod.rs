@@ -1,6 +1,7 @@
 //! JSON, and the exports of help desks.
 
 mod confluence;
+mod data_files;
 pub mod export_envelope;
 pub mod json;
 pub mod mintlify;

@@ -183,18 +183,5 @@ fn is_block(element: ElementRef) -> bool {
 }
 
 fn is_whole(element: ElementRef) -> bool {
-    WHOLE.contains(&element.value().name()) && !is_layout(element)
-}
-
-/// A table that lays the page out, and holds no data.
-fn is_layout(table: ElementRef) -> bool {
-    let holds = |names: &[&str]| {
-        table.descendent_elements().any(|inner| names.contains(&inner.value().name()))
-    };
-    let rows = table.child_elements().flat_map(|part| part.child_elements());
-    let mut cells = rows.flat_map(|row| row.child_elements());
-    table.value().name() == "table"
-        && (table.attr("role") == Some("presentation")
-            || holds(&["h1"])
-            || (holds(&["h2", "table"]) && cells.all(|cell| cell.value().name() != "th")))
+    WHOLE.contains(&element.value().name()) && !html_text::is_layout(element)
 }

@@ -1,7 +1,9 @@
-//! Finding and removing the elements of a parsed HTML document.
+//! Finding, making and removing the elements of a parsed HTML document.
 
 use ego_tree::NodeId;
-use scraper::{ElementRef, Html, Selector};
+use html5ever::{Attribute, QualName, ns};
+use scraper::node::{Element, Text};
+use scraper::{ElementRef, Html, Node, Selector};
 
 /// From the root, since removed elements stay in the tree's storage.
 pub fn select<'a>(document: &'a Html, query: &str) -> Vec<ElementRef<'a>> {
@@ -23,4 +25,49 @@ pub fn remove(document: &mut Html, elements: Vec<NodeId>) {
 pub fn words_of(elements: &[ElementRef]) -> Option<String> {
     let text: String = elements.first()?.text().collect();
     Some(text.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|words| !words.is_empty())
+}
+
+pub fn ids<'a>(elements: impl IntoIterator<Item = ElementRef<'a>>) -> Vec<NodeId> {
+    elements.into_iter().map(|element| element.id()).collect()
+}
+
+pub fn is_named(element: ElementRef, names: &[&str]) -> bool {
+    names.contains(&element.value().name())
+}
+
+/// Whether it, or anything in it, has one of these names.
+pub fn holds(element: ElementRef, names: &[&str]) -> bool {
+    element.descendent_elements().any(|inner| is_named(inner, names))
+}
+
+pub fn is_within(element: ElementRef, names: &[&str]) -> bool {
+    element.ancestors().filter_map(ElementRef::wrap).any(|above| is_named(above, names))
+}
+
+pub fn text_node(text: impl AsRef<str>) -> Node {
+    Node::Text(Text { text: text.as_ref().into() })
+}
+
+pub fn element_node<'a>(
+    name: &str,
+    attributes: impl IntoIterator<Item = (&'a str, &'a str)>,
+) -> Node {
+    let attribute = |(name, value): (&str, &str)| Attribute {
+        name: QualName::new(None, ns!(), name.into()),
+        value: value.into(),
+    };
+    Node::Element(Element::new(
+        QualName::new(None, ns!(html), name.into()),
+        attributes.into_iter().map(attribute).collect(),
+    ))
+}
+
+pub fn rename(document: &mut Html, elements: Vec<NodeId>, name: &str) {
+    for id in elements {
+        if let Some(mut node) = document.tree.get_mut(id)
+            && let Node::Element(element) = node.value()
+        {
+            element.name.local = name.into();
+        }
+    }
 }

@@ -1,7 +1,10 @@
 //! Writes HTML as light Markdown. Nothing is escaped, so codes and paths read as on the page.
 
+use super::dom::{holds, is_named, words_of};
+use super::numbering;
 use content::addresses::is_script;
 use ego_tree::NodeRef;
+use ego_tree::iter::Edge;
 use scraper::{ElementRef, Node};
 
 /// Guards the stack. Deeper elements keep their text and lose their layout.
@@ -19,14 +22,13 @@ pub enum Spacing {
 }
 
 pub fn render(root: ElementRef, spacing: Spacing) -> String {
-    let text = Writer { text: String::new(), spacing, depth: 0, waiting_id: None }.inside(root);
+    let text = Writer::new(spacing).inside(root);
     text.trim_start_matches('\n').trim_end().to_owned()
 }
 
 /// Neighbours that make one block.
 pub fn render_nodes(nodes: &[NodeRef<Node>]) -> String {
-    let mut writer =
-        Writer { text: String::new(), spacing: Spacing::Collapsed, depth: 0, waiting_id: None };
+    let mut writer = Writer::new(Spacing::Collapsed);
     writer.nodes(nodes.iter().copied());
     writer.text.trim().to_owned()
 }
@@ -46,13 +48,30 @@ struct Writer {
     depth: usize,
     /// The id of an empty link, for the Markdown heading that may follow it.
     waiting_id: Option<String>,
+    is_in_cell: bool,
+    is_struck: bool,
 }
 
 impl Writer {
+    fn new(spacing: Spacing) -> Self {
+        Self {
+            text: String::new(),
+            spacing,
+            depth: 0,
+            waiting_id: None,
+            is_in_cell: false,
+            is_struck: false,
+        }
+    }
+
+    /// An empty one for the same place.
+    fn apart(&self) -> Self {
+        Self { text: String::new(), depth: self.depth + 1, waiting_id: None, ..*self }
+    }
+
     /// The text of an element's children, written apart.
     fn inside(&self, element: ElementRef) -> String {
-        let mut writer =
-            Self { text: String::new(), depth: self.depth + 1, waiting_id: None, ..*self };
+        let mut writer = self.apart();
         writer.children(element);
         writer.text
     }
@@ -132,7 +151,7 @@ impl Writer {
                 self.block(&format!("```\n{}\n```", code(element).trim_matches('\n')));
             }
             "code" | "kbd" => self.text.push_str(&format!("`{}`", self.inside(element).trim())),
-            "del" | "s" | "strike" => self.text.push_str(&format!("~~{}~~", self.line_of(element))),
+            "del" | "s" | "strike" if !self.is_struck => self.struck(element),
             "sup" => {
                 let raised = self.line_of(element);
                 let is_ordinal =
@@ -140,7 +159,8 @@ impl Writer {
                 self.text.extend([if is_ordinal { "" } else { "^" }, &raised]);
             }
             "ul" | "ol" => self.block(&self.list(element)),
-            "table" => self.block(&self.table(element)),
+            "table" if !is_layout(element) => self.block(&self.table(element)),
+            "table" | "td" | "th" => self.block(&self.inside(element)),
             "blockquote" => {
                 self.block(&format!("> {}", self.inside(element).trim().replace('\n', "\n> ")))
             }
@@ -166,15 +186,29 @@ impl Writer {
         }
     }
 
+    fn struck(&mut self, element: ElementRef) {
+        let words = Self { is_struck: true, ..self.apart() }.line_of(element);
+        let raw = String::from_iter(element.text());
+        let space = |is_there| if is_there { " " } else { "" };
+        self.words(space(raw.starts_with(char::is_whitespace)));
+        if !words.is_empty() {
+            // Four tildes in a row would end no mark.
+            self.text.extend([space(self.text.ends_with('~')), "~~", &words, "~~"]);
+            self.words(space(raw.ends_with(char::is_whitespace)));
+        }
+    }
+
     /// Its id goes with it as "{#id}", which the outline reads and takes out.
     fn heading(&mut self, element: ElementRef, level: usize) {
         let line = self.line_of(element);
         // A summary may hold a heading of its own.
         let words = line.trim_start_matches('#').strip_prefix(' ').unwrap_or(&line);
-        let is_nested = element.ancestors().filter_map(ElementRef::wrap).any(|above| {
-            matches!(above.value().name(), "li" | "td" | "th" | "blockquote" | "summary" | "a")
-        });
-        let id = heading_id(element).filter(|_| !is_nested && !words.ends_with('}'));
+        let is_nested = element
+            .ancestors()
+            .filter_map(ElementRef::wrap)
+            .any(|above| is_named(above, &["li", "blockquote", "summary", "a"]));
+        let id =
+            heading_id(element).filter(|_| !is_nested && !self.is_in_cell && !words.ends_with('}'));
         let id = id.map(|id| format!(" {{#{id}}}")).unwrap_or_default();
         let marks = "#".repeat(level);
         self.block(&if words.is_empty() { String::new() } else { format!("{marks} {words}{id}") });
@@ -210,23 +244,33 @@ impl Writer {
     }
 
     fn list(&self, list: ElementRef) -> String {
-        let mut number: i64 =
-            list.attr("start").and_then(|start| start.parse::<i32>().ok()).unwrap_or(1).into();
+        let stated = |element: ElementRef, name| {
+            element.attr(name)?.trim().parse::<i32>().ok().map(i64::from)
+        };
+        let (first, step) = match list.attr("reversed") {
+            Some(_) => (list.child_elements().count() as i64, -1),
+            None => (1, 1),
+        };
+        let mut number = stated(list, "start").unwrap_or(first);
         let mut lines = Vec::new();
         for child in list.children() {
             let Some(item) = ElementRef::wrap(child) else {
                 lines.extend(child.value().as_text().map(|text| text.trim().to_owned()));
                 continue;
             };
+            number = stated(item, "value").unwrap_or(number);
+            let kind = item.attr("type").or(list.attr("type")).unwrap_or_default();
             let (marker, text) = match (list.value().name(), item.value().name()) {
-                ("ol", "li") => (format!("{number}. "), self.inside(item)),
+                ("ol", "li") => (numbering::label(number, kind) + ". ", self.inside(item)),
                 (_, "li") => ("- ".to_owned(), self.inside(item)),
                 // Editors put a nested list beside its item.
                 (_, "ul" | "ol") => ("  ".to_owned(), self.list(item)),
                 _ => (String::new(), self.inside(item)),
             };
-            number += i64::from(item.value().name() == "li");
-            let indent = format!("\n{}", " ".repeat(marker.len()));
+            number += step * i64::from(item.value().name() == "li");
+            // Markdown has no lettered lists, and would take a deeper indent under one for code.
+            let width = if marker.starts_with(char::is_alphabetic) { 3 } else { marker.len() };
+            let indent = format!("\n{}", " ".repeat(width));
             lines.push(format!(
                 "{marker}{}",
                 text.trim().replace("\n\n", "\n").replace('\n', &indent)
@@ -240,44 +284,48 @@ impl Writer {
         let mut lines = Vec::new();
         // For each column, a cell from above that reaches down, and how far.
         let mut spans: Vec<(String, usize)> = Vec::new();
-        for part in table.child_elements() {
-            if part.value().name() == "caption" {
-                lines.push(self.line_of(part));
+        let in_cell = Self { is_in_cell: true, ..self.apart() };
+        for row in parts(table, &["tr"]) {
+            let is_first = !lines.last().is_some_and(|last: &String| last.starts_with('|'));
+            if !is_named(row, &["tr"]) {
+                let text = in_cell.line_of(row);
+                lines.extend(
+                    (!text.is_empty()).then(|| if is_first { text } else { format!("| {text} |") }),
+                );
+                continue;
             }
-            for row in part.child_elements().filter(|row| row.value().name() == "tr") {
-                let mut cells: Vec<String> = Vec::new();
-                let mut own = row.child_elements();
-                loop {
-                    if let Some((text, left @ 1..)) = spans.get_mut(cells.len()) {
-                        *left -= 1;
-                        cells.push(text.clone());
-                        continue;
-                    }
-                    let Some(cell) = own.next() else { break };
-                    let has_room = cells.len() < MAX_MERGED_COLUMNS;
-                    let reach = |name| {
-                        cell.attr(name)
-                            .filter(|_| has_room)
-                            .and_then(|count| count.parse().ok())
-                            .unwrap_or(1_usize)
-                            .clamp(1, 50)
-                    };
-                    let text = self.line_of(cell).replace('|', "\\|");
-                    // A merged cell is repeated, briefly, so that each row reads alone.
-                    let repeat = content::text::whole_words(&text, 80).to_owned();
-                    for text in std::iter::once(text)
-                        .chain(std::iter::repeat(repeat.clone()))
-                        .take(reach("colspan"))
-                    {
-                        spans.resize(spans.len().max(cells.len() + 1), Default::default());
-                        spans[cells.len()] = (repeat.clone(), reach("rowspan") - 1);
-                        cells.push(text);
-                    }
+            let mut cells: Vec<String> = Vec::new();
+            let mut own = parts(row, &["td", "th"]).into_iter();
+            loop {
+                if let Some((text, left @ 1..)) = spans.get_mut(cells.len()) {
+                    *left -= 1;
+                    cells.push(text.clone());
+                    continue;
                 }
-                let is_first = !lines.last().is_some_and(|last: &String| last.starts_with('|'));
-                lines.push(format!("| {} |", cells.join(" | ")));
-                lines.extend(is_first.then(|| format!("|{}", "---|".repeat(cells.len()))));
+                let Some(cell) = own.next() else { break };
+                let has_room = cells.len() < MAX_MERGED_COLUMNS;
+                let reach = |name: &str| {
+                    cell.attr(name)
+                        .or_else(|| cell.attr(&format!("aria-{name}")))
+                        .filter(|_| has_room)
+                        .and_then(|count| count.parse().ok())
+                        .unwrap_or(1_usize)
+                        .clamp(1, 50)
+                };
+                let text = in_cell.line_of(cell).replace('|', "\\|");
+                // A merged cell is repeated, briefly, so that each row reads alone.
+                let repeat = content::text::whole_words(&text, 80).to_owned();
+                for text in std::iter::once(text)
+                    .chain(std::iter::repeat(repeat.clone()))
+                    .take(reach("colspan"))
+                {
+                    spans.resize(spans.len().max(cells.len() + 1), Default::default());
+                    spans[cells.len()] = (repeat.clone(), reach("rowspan") - 1);
+                    cells.push(text);
+                }
             }
+            lines.push(format!("| {} |", cells.join(" | ")));
+            lines.extend(is_first.then(|| format!("|{}", "---|".repeat(cells.len()))));
         }
         lines.join("\n")
     }
@@ -348,10 +396,57 @@ fn is_link(element: ElementRef, url: &str) -> bool {
 }
 
 fn code(element: ElementRef) -> String {
-    let pieces = element.descendants().map(|node| match node.value() {
-        Node::Text(text) => text,
-        Node::Element(inner) if matches!(inner.name(), "br" | "div") => "\n",
-        _ => "",
+    let pieces = element.traverse().map(|edge| match edge {
+        Edge::Open(node) | Edge::Close(node)
+            if ElementRef::wrap(node)
+                .is_some_and(|inner| is_named(inner, &["del", "s", "strike"])) =>
+        {
+            "~~"
+        }
+        Edge::Open(node) => match node.value() {
+            Node::Text(text) => text,
+            Node::Element(inner) if matches!(inner.name(), "br" | "div" | "tr") => "\n",
+            _ => "",
+        },
+        Edge::Close(_) => "",
     });
     pieces.collect()
+}
+
+/// A table that lays the page out, and holds no data.
+pub fn is_layout(table: ElementRef) -> bool {
+    if !is_named(table, &["table"]) {
+        return false;
+    }
+    let rows = table.child_elements().flat_map(|part| part.child_elements());
+    let cells = Vec::from_iter(rows.flat_map(|row| row.child_elements()));
+    // A heading alone in its cell may head a column.
+    let holds_a_section = |cell: &ElementRef| {
+        let heading = cell.descendent_elements().find(|inner| is_named(*inner, &["h2", "h3"]));
+        heading.is_some_and(|heading| words_of(&[heading]) != words_of(&[*cell]) || is_alone(*cell))
+    };
+    matches!(table.attr("role"), Some("presentation" | "none"))
+        || holds(table, &["h1"])
+        || (cells.iter().all(|cell| !is_named(*cell, &["th"]))
+            && cells.iter().any(|cell| holds(*cell, &["table"]) || holds_a_section(cell)))
+}
+
+fn is_alone(cell: ElementRef) -> bool {
+    cell.parent()
+        .and_then(ElementRef::wrap)
+        .is_some_and(|row| row.child_elements().nth(1).is_none())
+}
+
+/// Its children, with any wrapper of an element that has one of these `names` opened.
+fn parts<'a>(element: ElementRef<'a>, names: &[&str]) -> Vec<ElementRef<'a>> {
+    let (mut found, mut waiting) =
+        (Vec::new(), Vec::from_iter(element.children().rev().filter_map(ElementRef::wrap)));
+    while let Some(part) = waiting.pop() {
+        if is_named(part, names) || !holds(part, names) {
+            found.push(part);
+        } else {
+            waiting.extend(part.children().rev().filter_map(ElementRef::wrap));
+        }
+    }
+    found
 }

@@ -1,22 +1,17 @@
-//! HTML that shows a reader more than its visible text: tabs, icons, and Confluence's macros.
+//! HTML that shows a reader more than its visible text: icons and Confluence's macros.
 
-use super::dom::{select, words_of};
+use super::dom::{remove, select, text_node, words_of};
 use crate::markup::admonitions::{self, ADMONITIONS};
 use crate::markup::delimited_spans::Marks;
 use crate::markup::hole::HOLE;
 use crate::markup::icons;
 use content::Marking;
 use content::text::{self, pattern};
-use ego_tree::NodeId;
-use rustc_hash::{FxHashMap, FxHashSet};
-use scraper::node::Text;
+
 use scraper::{ElementRef, Html, Node};
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-const PANELS: &str = "[role=tabpanel], .tab-pane, .tab-panel, .tabbed-block, .tabs-section";
-const TABS: &str =
-    "[role=tab], [data-toggle=tab], [data-bs-toggle=tab], .tabbed-labels > label, .tabs-link";
 const UNSEEN: [&str; 3] = ["sr-only", "visually-hidden", "screen-reader-text"];
 
 /// Confluence keeps code in CDATA, which HTML reads as a comment that ends at the first ">".
@@ -41,29 +36,9 @@ pub fn without_cdata(source: &str) -> Cow<'_, str> {
     if done == 0 { source.into() } else { (text + &source[done..]).into() }
 }
 
-/// Writes their words into the document, and returns the elements that a click would show.
-pub fn spell_out(document: &mut Html, markings: &mut Vec<Marking>) -> FxHashSet<NodeId> {
-    let (mut labels, mut spent, mut folded) = (Vec::new(), Vec::new(), FxHashSet::default());
-    for (panel, tab) in panels_with_tabs(document) {
-        labels.extend(
-            words_of(tab.as_slice())
-                .map(|words| (panel.id(), admonitions::label("", &words) + " ")),
-        );
-        spent.extend(tab.map(|tab| tab.id()));
-        folded.insert(panel.id());
-    }
-    let controlled: FxHashSet<&str> = select(document, "[aria-expanded][aria-controls]")
-        .iter()
-        .filter_map(|button| button.attr("aria-controls"))
-        .collect();
-    let opens = |element: &ElementRef| {
-        element.attr("hidden") == Some("until-found")
-            || element.attr("id").is_some_and(|id| controlled.contains(id))
-    };
-    folded.extend(
-        select(document, "[id], [hidden]").into_iter().filter(opens).map(|element| element.id()),
-    );
-
+/// Writes their words into the document.
+pub fn spell_out(document: &mut Html, markings: &mut Vec<Marking>) {
+    let (mut labels, mut spent) = (Vec::new(), Vec::new());
     for cell in select(document, "td, th").into_iter().filter(|cell| is_only_an_icon(*cell)) {
         labels.push((cell.id(), meaning(cell).unwrap_or_else(|| {
             let caution = format!("an icon in a table is served as \"{HOLE}\"; give it an aria-label or an alt text");
@@ -111,45 +86,10 @@ pub fn spell_out(document: &mut Html, markings: &mut Vec<Marking>) -> FxHashSet<
     }
     for (id, label) in labels.into_iter().rev() {
         if let Some(mut element) = document.tree.get_mut(id) {
-            element.prepend(Node::Text(Text { text: label.into() }));
+            element.prepend(text_node(label));
         }
     }
-    spent
-        .into_iter()
-        .for_each(|id| document.tree.get_mut(id).into_iter().for_each(|mut node| node.detach()));
-    folded
-}
-
-/// A tab and a panel that do not name each other are paired in order, inside the panel that holds them.
-fn panels_with_tabs(document: &Html) -> Vec<(ElementRef<'_>, Option<ElementRef<'_>>)> {
-    let (panels, tabs) = (select(document, PANELS), select(document, TABS));
-    let panel_ids: FxHashSet<NodeId> = panels.iter().map(|panel| panel.id()).collect();
-    let holder = |inner: &ElementRef| {
-        inner.ancestors().map(|above| above.id()).find(|id| panel_ids.contains(id))
-    };
-    let mut groups: FxHashMap<Option<NodeId>, [Vec<ElementRef>; 2]> = FxHashMap::default();
-    let (mut by_id, mut by_target) = (FxHashMap::default(), FxHashMap::default());
-    for tab in &tabs {
-        let target = ["aria-controls", "data-bs-target", "data-target", "href"]
-            .iter()
-            .find_map(|name| tab.attr(name));
-        by_target.extend(target.map(|target| (target.trim_start_matches('#'), *tab)));
-        by_id.extend(tab.attr("id").map(|id| (id, *tab)));
-        groups.entry(holder(tab)).or_default()[0].push(*tab);
-    }
-    panels.iter().for_each(|panel| groups.entry(holder(panel)).or_default()[1].push(*panel));
-    let mut pairs = Vec::new();
-    for [tabs, panels] in groups.values() {
-        for (at, panel) in panels.iter().enumerate() {
-            let named = panel.attr("aria-labelledby").and_then(|id| by_id.get(id));
-            let naming = panel.attr("id").and_then(|id| by_target.get(id));
-            pairs.push((
-                *panel,
-                named.or(naming).or(tabs.get(at).filter(|_| tabs.len() == panels.len())).copied(),
-            ));
-        }
-    }
-    pairs
+    remove(document, spent);
 }
 
 fn is_icon(element: &ElementRef) -> bool {

@@ -1,12 +1,21 @@
 //! HTML, as a whole page or inside a field.
 
+mod accordions;
 mod blocks;
+mod boxes;
 mod by_lines;
 pub mod dom;
+mod footnotes;
 mod furniture;
 pub mod html_text;
 mod html_widgets;
+mod line_numbers;
+mod numbering;
 mod page;
+mod roles;
+mod strikes;
+mod styles;
+mod tabs;
 
 pub use by_lines::ByLines;
 pub use page::{fragment, hides, is_markup, page, parse};

@@ -1,12 +1,16 @@
 //! HTML: what a visitor reads of a page, without its scripts, its navigation and its hidden text.
 
-use super::dom::{remove, select, words_of};
+use super::dom::{is_within, remove, select, words_of};
 use super::html_text::Spacing;
-use super::{blocks, furniture, html_text, html_widgets};
+use super::styles::Styles;
+use super::{
+    accordions, blocks, boxes, footnotes, furniture, html_text, html_widgets, line_numbers,
+    numbering, roles, strikes, tabs,
+};
 use crate::generators::internal_blocks;
 use crate::markings::doubts;
 use crate::markings::wording::{self, Force};
-use crate::markup::delimited_spans::Marks;
+
 use crate::markup::page_text::{self, PageText};
 use crate::records::record::Record;
 use content::text::pattern;
@@ -14,14 +18,13 @@ use content::{Marking, WebPage};
 use ego_tree::NodeId;
 use html5ever::tendril::TendrilSink;
 use regex::Regex;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use scraper::{ElementRef, Html, HtmlTreeSink};
 use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
 const MAX_DEPTH: usize = 256;
 const MAX_ATTRIBUTES: usize = 1000;
-const MAX_STYLE_RULES: usize = 200;
 
 const NEVER_READ: &str = "script, style, template, noscript, svg, canvas, object, select, textarea, \
     nav, dialog, [role=navigation], [role=search], [role=banner], [role=contentinfo], \
@@ -37,10 +40,6 @@ static HIDING_STYLE: LazyLock<Regex> = LazyLock::new(|| {
         r"(?i)(^|[;\s])(display\s*:\s*none|visibility\s*:\s*(hidden|collapse)|color\s*:\s*transparent|(opacity|font-size)\s*:\s*0(\.0+)?([a-z%]{1,3})?\s*(;|!|$)|(left|top|text-indent)\s*:\s*-[0-9]{4})",
     )
 });
-static STYLE_COMMENT: LazyLock<Marks> =
-    LazyLock::new(|| Marks { openings: pattern(r"(/\*)"), closings: vec![pattern(r"\*/")] });
-static AT_RULE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"@[^{};@]*(;|\{([^{}]|\{[^{}]*\})*\})"));
 static START_TAG: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"<[A-Za-z](?:[^<>"']|"[^"<]*"|'[^'<]*')*"#));
 static QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#""[^"]*"|'[^']*'"#));
@@ -70,7 +69,9 @@ pub fn fragment(
     markings: &mut Vec<Marking>,
 ) -> Result<String, String> {
     let mut document = parse("<!DOCTYPE html><body>", source)?;
-    prune(&mut document, markings);
+    if !prune(&mut document, markings).is_empty() {
+        markings.push(Marking::hidden_text());
+    }
     Ok(html_text::render(document.root_element(), spacing))
 }
 
@@ -101,7 +102,7 @@ pub fn page(source: &str) -> Result<PageText, String> {
         page: WebPage {
             title: stated.clone().unwrap_or_default(),
             theme: FxBuildHasher.hash_one(sheet),
-            blocks: Vec::new(),
+            ..WebPage::default()
         },
         base: attribute("base[href]", "href"),
         alternates: alternates
@@ -113,7 +114,7 @@ pub fn page(source: &str) -> Result<PageText, String> {
         has_search_field: has("input"),
     };
     furniture::blank_permalinks(&mut document);
-    prune(&mut document, &mut page.markings);
+    let hidden = prune(&mut document, &mut page.markings);
     page.other_title = stated.or_else(|| words_of(&select(&document, "h1")));
 
     let content = furniture::clear(&mut document);
@@ -122,8 +123,14 @@ pub fn page(source: &str) -> Result<PageText, String> {
         let own_title = main.descendent_elements().find(|element| element.value().name() == "h1");
         page.other_title = words_of(own_title.as_slice()).or(page.other_title);
     }
-    (page.text, html.page.blocks) =
-        blocks::read(content.unwrap_or(document.root_element()), &html.page.title);
+    let content = content.unwrap_or(document.root_element());
+    (page.text, html.page.blocks) = blocks::read(content, &html.page.title);
+    // A page that is hidden whole has only the document above it.
+    let kept = FxHashSet::from_iter(
+        content.descendants().chain([document.tree.root()]).map(|node| node.id()),
+    );
+    let hidden = hidden.iter().filter(|(holder, _)| kept.contains(holder));
+    html.page.hidden = hidden.map(|(_, text)| FxBuildHasher.hash_one(text)).collect();
     page.html = Some(html);
     let first = page.text.lines().next().unwrap_or_default();
     page.heading = first.strip_prefix("# ").map(|title| {
@@ -205,40 +212,50 @@ fn is_internal(element: &ElementRef) -> bool {
             .any(|(name, value)| internal_blocks::is_closing_property(name, value, least))
 }
 
-fn prune(document: &mut Html, markings: &mut Vec<Marking>) {
-    let sheets: String =
-        select(document, "style:not([media]), style[media=screen], style[media=all]")
-            .iter()
-            .flat_map(ElementRef::text)
-            .collect();
-    let folded = html_widgets::spell_out(document, markings);
+/// Leaves what a reader sees, in plain elements. Returns each hidden text, with the element that held it.
+fn prune(document: &mut Html, markings: &mut Vec<Marking>) -> Vec<(NodeId, String)> {
+    let styles = Styles::of(document);
+    roles::apply(document);
+    line_numbers::clear(document);
+    boxes::mark(document);
+    let mut folded = accordions::open(document);
+    folded.extend(tabs::open(document));
+    html_widgets::spell_out(document, markings);
     let unread = ids_to_remove(select(document, NEVER_READ));
     remove(document, unread);
 
-    let (mut bare, mut done) = (String::new(), 0);
-    for comment in STYLE_COMMENT.find(&sheets, &[]).iter().filter(|comment| comment.is_closed) {
-        bare.push_str(&sheets[std::mem::replace(&mut done, comment.span.end)..comment.span.start]);
-    }
-    bare.push_str(&sheets[done..]);
-    let sheets = AT_RULE.replace_all(&bare, "");
-    let rules = sheets.split('}').filter_map(|rule| rule.split_once('{'));
-    let hiding = rules.filter(|(_, style)| hides(style)).map(|(query, _)| query);
-    let queries = hiding
-        .filter(|query| query.len() < 500 && !query.contains('~'))
-        .take(MAX_STYLE_RULES)
-        .chain([HIDDEN]);
-    let mut hidden: Vec<ElementRef> = queries.flat_map(|query| select(document, query)).collect();
-    let is_hiding = |element: &ElementRef| element.attr("style").is_some_and(hides);
-    hidden.extend(select(document, "[style]").into_iter().filter(is_hiding));
+    let styled = styles.like(document, &HIDING_STYLE).into_iter().map(|(element, _)| element);
+    let mut hidden = Vec::from_iter(styled.chain(select(document, HIDDEN)));
     hidden.retain(|element| {
-        !folded.contains(&element.id()) || element.attr("data-audience").is_some()
+        let opens = folded.contains(&element.id()) || element.attr("hidden") == Some("until-found");
+        !opens || element.attr("data-audience").is_some()
     });
     hidden.extend(document.root_element().descendent_elements().filter(is_internal));
-    if hidden.iter().flat_map(ElementRef::text).any(|text| text.contains(char::is_alphabetic)) {
-        markings.push(Marking::hidden_text());
-    }
+    let texts = hidden_texts(document, &hidden);
     let hidden = ids_to_remove(hidden);
     remove(document, hidden);
+
+    numbering::settle(document, &styles);
+    strikes::mark(document, &styles);
+    footnotes::place(document);
+    texts
+}
+
+/// The name that a link or a button has for a screen reader is no loss.
+fn hidden_texts(document: &Html, hidden: &[ElementRef]) -> Vec<(NodeId, String)> {
+    let ids = FxHashSet::from_iter(hidden.iter().map(|element| element.id()));
+    let outermost = document.root_element().descendent_elements().filter(|element| {
+        ids.contains(&element.id())
+            && !element.ancestors().any(|above| ids.contains(&above.id()))
+            && !is_within(*element, &["a", "button"])
+    });
+    let text = |element: ElementRef| {
+        let letters = String::from_iter(
+            element.text().flat_map(str::chars).filter(|sign| sign.is_alphabetic()),
+        );
+        (!letters.is_empty()).then_some((element.parent()?.id(), letters))
+    };
+    outermost.filter_map(text).collect()
 }
 
 /// An empty link shows nothing, and may hold a heading's id.
