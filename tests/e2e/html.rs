@@ -137,3 +137,12 @@ fn a_page_laid_out_in_a_table_keeps_its_anchors() {
         assert_eq!(session.get(id)["sections"][0]["id"], "reset");
     }
 }
+
+#[test]
+fn tangled_markup_is_still_read() {
+    let site = Site::of(&[(
+        "a.html",
+        "<h1>A</h1>Text<a class=footnote role=doc-backlink href=#n>1</a><p id=n>Note.</p><ac:task-status><input type=checkbox disabled></ac:task-status>",
+    )]);
+    assert_eq!(site.check().0, json!(["a"]));
+}

@@ -1,6 +1,6 @@
 //! Writes a ticked box as "[x]", and an unticked one as "[ ]".
 
-use super::dom::{is_named, is_within, remove, rename, select, text_node};
+use super::dom::{attached, is_named, is_within, remove, rename, select, text_node};
 use scraper::{ElementRef, Html};
 
 pub fn mark(document: &mut Html) {
@@ -18,7 +18,7 @@ pub fn mark(document: &mut Html) {
     // The mark and its words stay on one line.
     rename(document, drawn, "span");
     for (id, state, is_empty) in marks {
-        let Some(mut element) = document.tree.get_mut(id) else { continue };
+        let Some(mut element) = attached(document, id) else { continue };
         // Beside it, since a field may be hidden behind a drawn box.
         if is_empty {
             element.insert_before(text_node(state));

@@ -1,6 +1,6 @@
 //! Finding, making and removing the elements of a parsed HTML document.
 
-use ego_tree::NodeId;
+use ego_tree::{NodeId, NodeMut};
 use html5ever::{Attribute, QualName, ns};
 use scraper::node::{Element, Text};
 use scraper::{ElementRef, Html, Node, Selector};
@@ -70,4 +70,10 @@ pub fn rename(document: &mut Html, elements: Vec<NodeId>, name: &str) {
             element.name.local = name.into();
         }
     }
+}
+
+/// None for a node that was removed, since putting another beside it would panic.
+pub fn attached(document: &mut Html, id: NodeId) -> Option<NodeMut<'_, Node>> {
+    document.tree.get(id)?.parent()?;
+    document.tree.get_mut(id)
 }

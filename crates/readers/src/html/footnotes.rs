@@ -1,7 +1,7 @@
 //! Puts each footnote just after the block that calls it, so that it is served with that section.
 
 use super::dom::{
-    element_node, holds, ids, is_named, is_within, remove, select, text_node, words_of,
+    attached, element_node, holds, ids, is_named, is_within, remove, select, text_node, words_of,
 };
 use super::html_text::{is_division, is_heading};
 use ego_tree::{NodeId, NodeRef};
@@ -39,7 +39,7 @@ pub fn place(document: &mut Html) {
         if let Some(after) = after {
             copy(document, *note, *after, mark);
         }
-        if let Some(mut link) = document.tree.get_mut(*link) {
+        if let Some(mut link) = attached(document, *link) {
             link.insert_before(text_node(mark));
         }
     }
@@ -90,8 +90,10 @@ fn mark(link: ElementRef, note: ElementRef) -> Option<String> {
             .any(|name| ["footnote", "endnote", "noteref"].iter().any(|word| name.contains(word)))
     };
     let is_raised = is_within(link, &["sup"]) || holds(link, &["sup"]);
-    let is_call =
-        (is_raised || says_so(link)) && !link.ancestors().any(|above| above.id() == note.id());
+    let leads_back = link.attr("class").is_some_and(|class| class.contains("back"));
+    let is_call = (is_raised || says_so(link))
+        && !leads_back
+        && !link.ancestors().any(|above| above.id() == note.id());
     let words = words_of(&[link]).filter(|words| {
         is_call && words.len() <= MAX_MARK_BYTES && !words.starts_with(['↩', '↑', '^'])
     })?;
@@ -148,7 +150,7 @@ fn copy(document: &mut Html, note: NodeId, after: NodeId, mark: &str) {
         .and_then(ElementRef::wrap)
         .filter(|first| is_named(*first, &["p"]))
         .map_or(note, |first| first.id());
-    let Some(mut block) = document.tree.get_mut(after) else { return };
+    let Some(mut block) = attached(document, after) else { return };
     let mut copies =
         FxHashMap::from_iter([(note, block.insert_after(element_node("div", [])).id())]);
     for (id, parent, value) in nodes {

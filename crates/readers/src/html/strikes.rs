@@ -1,6 +1,6 @@
 //! Puts text that a style strikes out in `<del>`.
 
-use super::dom::{element_node, is_named, select};
+use super::dom::{attached, element_node, is_named, select};
 use super::html_text::{is_division, is_heading};
 use super::styles::Styles;
 use content::text::pattern;
@@ -59,7 +59,7 @@ pub fn mark(document: &mut Html, styles: &Styles) {
     }
     let mut open = None;
     for (id, is_blank) in pieces {
-        let Some(mut piece) = document.tree.get_mut(id) else { continue };
+        let Some(mut piece) = attached(document, id) else { continue };
         if open.is_none() || piece.prev_sibling().map(|before| before.id()) != open {
             open = (!is_blank).then(|| piece.insert_before(element_node("del", [])).id());
         }
