@@ -38,7 +38,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     let policy = Policy::load(&common.policy)?;
     let file = questions::read(&arguments.questions)?;
     let view = open::view(policy, false)?;
-    let (questions, scoring) = (open::questions(&file, &view)?, view.scoring());
+    let (questions, scoring) = (open::questions(&file, &view)?.0, view.scoring());
     let trials = calibration::distinct(measure::trials(&view, &questions, 1, &scoring)?);
     let calibration = calibration::calibrate(&trials, target);
     let policy_lines = match calibration {

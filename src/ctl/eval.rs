@@ -52,6 +52,8 @@ struct Report {
     articles: usize,
     questions: usize,
     answerable: usize,
+    /// The lines of the questions that are among the phrasings, and so are in no figure.
+    copied: Vec<usize>,
     k: usize,
     rankers: Vec<Run>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -101,7 +103,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     let svg = open::output_file(arguments.svg.as_deref(), "svg")?;
     let agent = Agent::start(&arguments.model, &common.policy)?;
     let view = open::view(policy, arguments.ranker.contains(&Ranker::Hybrid))?;
-    let questions = open::questions(&file, &view)?;
+    let (questions, copied) = open::questions(&file, &view)?;
 
     let own = [view.policy.search.ranker];
     let (mut runs, mut curves) = (Vec::new(), Vec::new());
@@ -137,6 +139,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
         articles: view.searcher().articles.len(),
         questions: questions.len(),
         answerable: questions.iter().filter(|question| !question.relevant.is_empty()).count(),
+        copied,
         k,
         failed_gates: failures,
         baseline,
@@ -191,7 +194,8 @@ fn failed_gates(figures: &Figures, arguments: &Arguments) -> Vec<String> {
 }
 
 fn for_people(report: &Report) -> String {
-    let Report { articles, questions, answerable, k, rankers, baseline, failed_gates } = report;
+    let Report { articles, questions, answerable, copied, k, rankers, baseline, failed_gates } =
+        report;
     let mut rows = vec![vec!["with 95% intervals".to_owned()]];
     for (column, run) in rankers.iter().enumerate() {
         rows[0].push(match run.model {
@@ -207,6 +211,10 @@ fn for_people(report: &Report) -> String {
         format!("{questions} questions, {answerable} of them answerable, on {articles} articles"),
         columns(&rows),
     ];
+    let lines = one_line(&Vec::from_iter(copied.iter().map(usize::to_string)).join(", "), 200);
+    blocks.extend((!copied.is_empty()).then(|| {
+        format!("Set apart, as copies of phrasings: {} more, on lines {lines}", copied.len())
+    }));
     blocks.extend(rankers.iter().filter_map(|run| Some(run.model.as_ref()?.to_string())));
     blocks.extend(rankers.iter().filter(|run| !run.kinds.is_empty()).map(kinds_for_people));
     for run in rankers.iter().filter(|run| !run.mistakes.is_empty()) {

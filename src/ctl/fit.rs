@@ -57,7 +57,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
             (apart.as_ref().unwrap_or(&folder), parser.clone()),
             model,
         )?;
-        let questions =
+        let (questions, _) =
             open::questions(&questions::read(&folder.data().join("questions.jsonl"))?, &view)?;
         sets.push(Set::new(name, view, questions)?);
     }
@@ -86,7 +86,9 @@ fn for_people(report: &Report) -> String {
     let shares = |own: &Figures| {
         [
             own.hit_at_1,
+            own.page_at_k,
             own.section_at_k,
+            own.shown_at_k,
             own.correct,
             own.complete,
             own.wrong,
@@ -98,10 +100,19 @@ fn for_people(report: &Report) -> String {
             |at: usize| Share::mean(sets.iter().filter_map(|set| Some(shares(set)[at]?.value)));
         let percent =
             |at| mean(at).map_or("-".to_owned(), |mean| format!("{:.1}", 100.0 * mean.value));
-        [one_line(name, 40)].into_iter().chain((0..6).map(percent)).collect()
+        [one_line(name, 40)].into_iter().chain((0..8).map(percent)).collect()
     };
-    let header =
-        ["held out", "hit@1", "section listed", "correct", "complete", "wrong", "precision"];
+    let header = [
+        "held out",
+        "hit@1",
+        "page",
+        "section",
+        "shown",
+        "correct",
+        "complete",
+        "wrong",
+        "precision",
+    ];
     let mut rows = vec![header.map(str::to_owned).to_vec()];
     rows.extend(report.held_out.iter().map(|(name, figures)| row(name, &[figures])));
     let sets = report.held_out.iter().map(|(_, figures)| figures);

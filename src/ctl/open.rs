@@ -9,7 +9,7 @@ use crate::store::{self, FileCache, Opened, Parser};
 use crate::terminal::note;
 use anyhow::{Context, Result, ensure};
 use content::Level;
-use content::text::one_line;
+use content::text::{one_line, words};
 use std::fs::File;
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -61,8 +61,9 @@ pub fn view_in(
     AudienceView::new(policy, &catalog.by_audience()[0], &segment_cache)
 }
 
-/// Warns of each question that no server could get right.
-pub fn questions(file: &Unparsed, view: &AudienceView) -> Result<Vec<Question>> {
+/// The questions to measure by, and the lines of those that are among the phrasings, which prove nothing.
+/// It warns of each question that no server could get right.
+pub fn questions(file: &Unparsed, view: &AudienceView) -> Result<(Vec<Question>, Vec<usize>)> {
     let is_id = |id: &str| matches!(view.article(id), Ok(Some(_)));
     let questions = file.parse(view.policy.data.encoding.0, is_id)?;
     for Question { line, text, relevant, .. } in &questions {
@@ -79,7 +80,23 @@ pub fn questions(file: &Unparsed, view: &AudienceView) -> Result<Vec<Question>> 
             ));
         }
     }
-    Ok(questions)
+    let mut phrasings = rustc_hash::FxHashSet::default();
+    for article in view.searcher().articles.iter() {
+        phrasings.extend(article?.phrasings().map(|(text, _)| words::plain(text)));
+    }
+    let (copied, fresh): (Vec<_>, Vec<_>) =
+        questions.into_iter().partition(|one| phrasings.contains(&words::plain(&one.text)));
+    ensure!(
+        !fresh.is_empty(),
+        "every question is also among the articles' phrasings, so none proves anything; add questions that are not"
+    );
+    if !copied.is_empty() {
+        note(&format!(
+            "{} questions are set apart, since they are among the articles' phrasings and prove nothing.",
+            copied.len()
+        ));
+    }
+    Ok((fresh, copied.iter().map(|one| one.line).collect()))
 }
 
 /// It has to be opened before confining. The ending keeps a slip from emptying another file.

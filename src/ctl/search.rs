@@ -4,11 +4,12 @@ use super::common::Common;
 use super::open;
 use crate::policy::{Policy, Ranker};
 use crate::search::{
-    self, Advice, Contest, FEATURES, Found, Ranking, SIGNALS, Scoring, Thresholds, Verdict,
+    self, Advice, Contest, EXACTNESS_MERIT, FEATURES, Found, Matches, Ranking, SIGNALS, Scoring,
+    Thresholds, Verdict,
 };
 use crate::service::AudienceView;
 use crate::wire::name_of;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use content::text::one_line;
 use serde::Serialize;
 use std::process::ExitCode;
@@ -24,6 +25,9 @@ pub struct Arguments {
     /// Say in plain words why it was not answered and which edit would help, in place of the figures.
     #[arg(long)]
     explain: bool,
+    /// The id of the article that should answer, for --explain to say why it does not.
+    #[arg(long, value_name = "ID", requires = "explain")]
+    article: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -54,6 +58,7 @@ struct Explained {
     /// The rule that overrides the fitted score, if any.
     rule: Option<&'static str>,
     section: Option<String>,
+    also: Vec<String>,
     url: Option<String>,
     passage: String,
     needs_human_review: bool,
@@ -70,7 +75,21 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     let view = open::view(Policy::load(&common.policy)?, false)?;
     let (query, scoring) = (arguments.query.join(" "), view.scoring());
     let ranking = view.search(&(*query).into(), arguments.limit, &scoring)?;
-    let everything = view.search(&(*query).into(), Some(2), &scoring.listing_everything())?;
+    let everything =
+        view.search(&(*query).into(), Some(i64::MAX), &scoring.listing_everything())?;
+    let advice = match &arguments.article {
+        Some(id) => {
+            let unknown = || {
+                format!(
+                    "no served article has the id {}; `supportkb check --list` gives the ids, and says what is withheld",
+                    one_line(id, 120)
+                )
+            };
+            let right = view.article(id)?.with_context(unknown)?;
+            search::advice_toward(view.searcher(), &everything, right)?
+        }
+        None => search::advice(&everything),
+    };
     let explain = |hit: &Found| explain(&view, &ranking, hit, &scoring);
     let confidence =
         |contest: &Contest| parts(&SIGNALS, &contest.signals, &scoring.model.confidence);
@@ -78,7 +97,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
         ranker: scoring.ranker,
         thresholds: scoring.thresholds,
         verdict: ranking.verdict,
-        advice: search::advice(&everything),
+        advice,
         confidence: ranking.contest.as_ref().map(confidence).unwrap_or_default(),
         hits: ranking.hits.iter().map(explain).collect::<Result<_>>()?,
         nearest_unlisted: everything
@@ -105,9 +124,11 @@ fn explain(
     let (matched, missed) = match scoring.ranker {
         Ranker::Overlap => search::shared_words(view.searcher(), &variant.text, hit.place)?,
         _ => {
-            let (mut held, mut lacked) = (Vec::new(), Vec::new());
-            for term in &variant.terms {
-                match term.is_in(view.searcher(), hit.place)? {
+            let (scored, mut held, mut lacked) =
+                (view.searcher().article(hit.place)?, Vec::new(), Vec::new());
+            let matches = Matches::of(variant, &scored);
+            for (at, term) in variant.terms.iter().enumerate() {
+                match matches.holds(at) {
                     true => held.push(term.as_found()),
                     false => lacked.push(term.word.clone()),
                 }
@@ -115,7 +136,15 @@ fn explain(
             (held, lacked)
         }
     };
-    let merit = scoring.model.merit;
+    let mut merit = candidate
+        .map(|one| parts(&FEATURES, &one.features, &scoring.model.merit))
+        .unwrap_or_default();
+    let exactness = candidate.map(|one| one.exactness).filter(|value| *value > 0.0);
+    merit.extend(exactness.map(|value| Summand {
+        name: "every word",
+        value,
+        weight: EXACTNESS_MERIT,
+    }));
     let is_first = |contest: &&Contest| {
         contest.order.first().is_some_and(|(one, _)| one.article.place == hit.place)
     };
@@ -128,11 +157,12 @@ fn explain(
         read_as: (hit.variant > 0).then(|| variant.text.clone()),
         matched,
         missed,
-        merit: candidate.map(|one| parts(&FEATURES, &one.features, &merit)).unwrap_or_default(),
-        rule: named
-            .map(|_| "the query is its title or its id, which raises its score")
-            .or(doubt.map(|doubt| doubt.reason())),
+        merit,
+        rule: doubt
+            .map(|doubt| doubt.reason())
+            .or(named.map(|_| "the query is its title or its id, which raises its score")),
         section: found.section().map(|section| section.heading.clone()),
+        also: found.also().map(|section| section.heading.clone()).collect(),
         url: article.link(found.section()),
         passage: found.passage().to_owned(),
         needs_human_review: view.needs_review(article),
@@ -182,6 +212,7 @@ fn for_people(report: &Report) -> String {
                 if hit.needs_human_review { "a person must approve it" } else { "" }.to_owned(),
             ),
             ("section", hit.section.clone().unwrap_or_default()),
+            ("also", hit.also.join(" | ")),
             ("url", hit.url.clone().unwrap_or_default()),
             ("passage", hit.passage.clone()),
         ];

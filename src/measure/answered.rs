@@ -34,10 +34,13 @@ impl Answered {
             .collect();
         let grounded = self.article_id.is_some();
         let is_right = listed.first().is_some_and(|id| question.relevant.contains(id));
+        let is_complete = grounded && is_right && holds_a_phrase(question, &self.answer);
         Trial {
             question,
             listed,
-            complete: vec![grounded && is_right && holds_a_phrase(question, &self.answer)],
+            complete: vec![is_complete],
+            named: is_complete,
+            shown: is_complete,
             grounded,
             best: grounded.then_some((self.score, is_right)),
         }

@@ -54,8 +54,10 @@ pub struct Figures {
     pub correct: Option<Share>,
     /// Correct, and the answer holds one of the question's phrases. It needs such phrases.
     pub complete: Option<Share>,
-    /// A listed hit's section would have given a complete answer.
+    /// A right article is listed; it names a section that holds a phrase; its passage holds one.
+    pub page_at_k: Option<Share>,
     pub section_at_k: Option<Share>,
+    pub shown_at_k: Option<Share>,
     pub wrong: Option<Share>,
     pub correct_abstention: Option<Share>,
     pub grounded_precision: Option<Share>,
@@ -95,7 +97,9 @@ impl Figures {
                 judged.map(|trial| trial.grounded && trial.complete.first() == Some(&true)),
             )
             .filter(|_| phrased().next().is_some()),
-            section_at_k: Share::mean(phrased().map(|trial| trial.complete.contains(&true))),
+            page_at_k: answerable(&|trial| (!right(trial).is_empty()).into()),
+            section_at_k: Share::mean(phrased().map(|trial| trial.named)),
+            shown_at_k: Share::mean(phrased().map(|trial| trial.shown)),
             wrong: Share::mean(all().map(|trial| trial.grounded && !trial.is_right(0))),
             correct_abstention: Share::mean(
                 all().filter(|trial| !trial.is_answerable()).map(|trial| !trial.grounded),
@@ -106,19 +110,22 @@ impl Figures {
         }
     }
 
-    pub fn named(&self, k: usize) -> [(String, Option<Share>); 11] {
+    /// What a team decides by comes first.
+    pub fn named(&self, k: usize) -> [(String, Option<Share>); 13] {
         [
-            ("hit@1".to_owned(), self.hit_at_1),
-            (format!("precision@{k}"), self.precision_at_k),
-            (format!("recall@{k}"), self.recall_at_k),
-            ("MRR".to_owned(), self.mrr),
-            ("nDCG".to_owned(), self.ndcg),
-            (format!("section@{k}"), self.section_at_k),
             ("correct".to_owned(), self.correct),
             ("complete".to_owned(), self.complete),
             ("wrong".to_owned(), self.wrong),
             ("correct abstention".to_owned(), self.correct_abstention),
             ("precision when grounded".to_owned(), self.grounded_precision),
+            (format!("right page among {k} hits"), self.page_at_k),
+            (format!("right section among {k} hits"), self.section_at_k),
+            (format!("answer shown among {k} hits"), self.shown_at_k),
+            ("hit@1".to_owned(), self.hit_at_1),
+            (format!("precision@{k}"), self.precision_at_k),
+            (format!("recall@{k}"), self.recall_at_k),
+            ("MRR".to_owned(), self.mrr),
+            ("nDCG".to_owned(), self.ndcg),
         ]
     }
 }
@@ -145,13 +152,18 @@ mod tests {
                 question,
                 listed: ids(listed),
                 complete: listed.split_whitespace().map(|id| id == "b").collect(),
+                named: listed.contains('b'),
+                shown: false,
                 grounded,
                 best: None,
             })
             .collect();
         let figures = Figures::of(&trials, 3).named(3).map(|(_, share)| share.unwrap());
         let values = figures.map(|share| format!("{:.3}", share.value)).join(" ");
-        assert_eq!(values, "0.333 0.333 0.667 0.500 0.564 0.333 0.250 0.000 0.250 1.000 0.500");
-        assert_eq!(figures[6].to_string(), " 25.0% (4.6 to 69.9)");
+        assert_eq!(
+            values,
+            "0.250 0.000 0.250 1.000 0.500 0.667 0.333 0.000 0.333 0.333 0.667 0.500 0.564"
+        );
+        assert_eq!(figures[0].to_string(), " 25.0% (4.6 to 69.9)");
     }
 }

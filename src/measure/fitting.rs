@@ -64,7 +64,7 @@ pub fn fit(sets: &[&Set]) -> Weights {
     let ordering = Weights { merit, ..Weights::default() };
     let whether_to_answer = |set: &&Set| {
         set.choices(|variants, found, is_right| {
-            let contest = ordering.contest(set.view.searcher(), variants, found).ok()??;
+            let contest = ordering.contest(set.view.searcher(), variants, found)?;
             let right = is_right(&contest.order.first()?.0);
             Some(vec![(contest.signals, right), ([0.0; SIGNALS.len()], !right)])
         })

@@ -49,6 +49,7 @@ impl Unparsed {
         let name = &self.name;
         let source = text::decode(&self.bytes, encoding)
             .map_err(|error| anyhow!("{name}: {error}; save it as UTF-8, or set data.encoding"))?;
+        let source = unfenced(&source);
         let is_json = source.trim_start().starts_with(['{', '[']);
         let rows = if is_json { json(&source) } else { csv(&source) };
         let questions = rows.and_then(|rows| {
@@ -73,6 +74,26 @@ impl Unparsed {
         ensure!(!questions.is_empty(), "{name} has no question; add some");
         Ok(questions)
     }
+}
+
+/// A file that was pasted from a chat may stand in a code fence. Its lines keep their numbers.
+fn unfenced(source: &str) -> String {
+    let is_fence =
+        |line: &str| line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
+    let lines = || source.split_inclusive('\n');
+    let first = lines()
+        .position(|line| !line.trim().is_empty())
+        .filter(|at| lines().nth(*at).is_some_and(is_fence));
+    let last = lines()
+        .enumerate()
+        .filter(|(_, line)| !line.trim().is_empty())
+        .last()
+        .filter(|(_, line)| first.is_some() && is_fence(line));
+    let fences = [first, last.map(|(at, _)| at)];
+    lines()
+        .enumerate()
+        .map(|(at, line)| if fences.contains(&Some(at)) { "\n" } else { line })
+        .collect()
 }
 
 /// A line, with its question, ids, phrases and kind. An error's text starts with the line.

@@ -16,6 +16,9 @@ pub struct Trial<'a> {
     pub listed: Vec<String>,
     /// For each of them, whether it is right and the answer from it holds one of the phrases.
     pub complete: Vec<bool>,
+    /// Whether a right hit names a section that holds one of the phrases, and whether its passage does.
+    pub named: bool,
+    pub shown: bool,
     pub grounded: bool,
     /// The best article's score, listed or not, and whether it is a right one.
     pub best: Option<(f64, bool)>,
@@ -53,6 +56,8 @@ pub fn trials<'a>(
                     question,
                     listed: Vec::new(),
                     complete: Vec::new(),
+                    named: false,
+                    shown: false,
                     grounded: false,
                     best: None,
                 });
@@ -63,12 +68,15 @@ pub fn trials<'a>(
         let is_complete = |hit: &Found| {
             question.relevant.contains(&id(hit)) && holds_a_phrase(question, &hit.answer().text)
         };
+        let right = || ranking.hits.iter().filter(|hit| question.relevant.contains(&id(hit)));
         let unlisted = if ranking.hits.is_empty() { search(&everything)?.hits } else { Vec::new() };
         let best = ranking.hits.first().or(unlisted.first());
         Ok(Trial {
             question,
             listed: ranking.hits.iter().map(id).collect(),
             complete: ranking.hits.iter().map(is_complete).collect(),
+            named: right().flat_map(Found::named_texts).any(|text| holds_a_phrase(question, text)),
+            shown: right().any(|hit| holds_a_phrase(question, hit.passage())),
             grounded: ranking.verdict == Verdict::Grounded,
             best: best.map(|hit| (hit.scored.score, question.relevant.contains(&id(hit)))),
         })

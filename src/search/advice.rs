@@ -1,9 +1,13 @@
 //! Why a question was not grounded, in plain words, and which edit would help.
 
+use super::features::candidates::candidate;
+use super::index::indexed::Indexed;
+use super::index::searcher::Searcher;
 use super::judging::score_caps::ScoreCap;
 use super::judging::verdict::Verdict;
 use super::ranking::{Found, Ranking};
 use crate::catalog::Approved;
+use content::PHRASINGS_FILE;
 use content::text::one_line;
 use serde::Serialize;
 
@@ -29,12 +33,12 @@ pub fn advice(ranking: &Ranking) -> Vec<Advice> {
             why: "No served article holds a word of the question that names a subject.".to_owned(),
             edit: Some(
                 "Write the article. If it exists, `supportkb check` says whether it is withheld; if it uses \
-                 other words, add the question to its `questions`."
+                 other words, add the question to its phrasings."
                     .to_owned(),
             ),
         }];
     };
-    let (own, phrasing) = (named(&first.article), "add the question to its `questions`");
+    let (own, phrasing) = (named(&first.article), "add the question to its phrasings");
     if ranking.verdict == Verdict::Grounded {
         return vec![Advice { why: format!("The question is answered from {own}."), edit: None }];
     }
@@ -47,6 +51,8 @@ pub fn advice(ranking: &Ranking) -> Vec<Advice> {
                 "its heading has another name, version or code than the question"
             }
             ScoreCap::OneWord => "it shares only one word with the question",
+            ScoreCap::Scattered => "the question's words are scattered over its sections",
+            ScoreCap::NoText => "it has no text to answer with",
         };
         add(
             format!("The nearest article is {own}, but {cause}."),
@@ -84,6 +90,55 @@ pub fn advice(ranking: &Ranking) -> Vec<Advice> {
         });
     }
     all
+}
+
+/// Why `right` is not the answer, and the phrasing that would make it so.
+pub fn advice_toward(
+    searcher: &Searcher,
+    ranking: &Ranking,
+    right: Indexed,
+) -> std::io::Result<Vec<Advice>> {
+    let place = ranking.hits.iter().position(|hit| hit.article.family() == right.family());
+    if place == Some(0) && ranking.verdict == Verdict::Grounded {
+        return Ok(advice(ranking));
+    }
+    let (asked, own) = (&ranking.variants[0], named(&right));
+    let measured = candidate(searcher, asked, right)?;
+    let section = measured
+        .parts
+        .get(measured.part)
+        .filter(|part| part.matches)
+        .and_then(|part| measured.article.sections.get(part.section?));
+    let standing = match (place, ranking.hits.first()) {
+        (Some(0), _) => "comes first, and scores too little".to_owned(),
+        (Some(place), Some(first)) => {
+            format!("is hit {}, behind {}", place + 1, named(&first.article))
+        }
+        (_, Some(first)) => {
+            format!("is not among the hits, of which the first is {}", named(&first.article))
+        }
+        (_, None) => "is not found".to_owned(),
+    };
+    let missing = Vec::from_iter(measured.missing.iter().map(|at| &*asked.terms[*at].word));
+    let words = match missing.is_empty() {
+        true => "It holds the question's words.".to_owned(),
+        false => format!("It lacks these words: {}.", missing.join(", ")),
+    };
+    let nearest = section
+        .map(|section| format!(" Its nearest section is \"{}\".", one_line(&section.heading, 120)));
+    let key = measured.article.id.as_str().to_owned()
+        + &section.map(|section| format!("#{}", section.id)).unwrap_or_default();
+    let [key, question] = [key, one_line(&asked.text, 300)].map(toml::Value::from);
+    let own = Advice {
+        why: format!("{own} {standing}. {words}{}", nearest.unwrap_or_default()),
+        edit: Some(format!(
+            "Word a heading of it as the question is worded, or add this to {PHRASINGS_FILE} in the data folder: {key} = [{question}]"
+        )),
+    };
+    Ok([own]
+        .into_iter()
+        .chain(if place == Some(0) { advice(ranking) } else { Vec::new() })
+        .collect())
 }
 
 fn lacking(ranking: &Ranking, first: &Found) -> String {

@@ -1,5 +1,6 @@
 //! From text to the keys that are indexed and looked up. Articles and queries share this code.
 
+use super::keyboard;
 use compact_str::{CompactString, format_compact};
 use content::text::{Language, Role, words};
 use std::cell::LazyCell;
@@ -169,9 +170,11 @@ fn character_pairs(run: &str, start: usize) -> Vec<Word> {
 pub fn stems(word: &str, languages: &[Language]) -> Vec<String> {
     let mut stems = Vec::new();
     for language in languages {
-        stems.push(words::fold(&language.stem(word)).into_owned());
+        stems.push(keyboard::plain(&language.stem(word)).into_owned());
         if !word.is_ascii() {
-            stems.push(language.stem(&words::fold(word)).into_owned());
+            for spelling in keyboard::spelt_out(word).as_deref().into_iter().chain([word]) {
+                stems.push(language.stem(&keyboard::plain(spelling)).into_owned());
+            }
         }
     }
     stems.sort_unstable();
@@ -183,18 +186,28 @@ pub fn stems_of_each(words: &[Word], languages: &[Language]) -> Vec<Vec<String>>
     words.iter().map(|word| stems(&word.text, languages)).collect()
 }
 
+pub fn role(word: &str, language: Language) -> Role {
+    match language.role(word) {
+        Role::Subject if language.name() == "german" => {
+            language.role(&keyboard::with_umlauts(word))
+        }
+        role => role,
+    }
+}
+
 pub fn is_grammar(word: &str, languages: &[Language]) -> bool {
-    languages.iter().all(|language| language.role(word) == Role::Grammar)
+    languages.iter().all(|language| role(word, *language) == Role::Grammar)
 }
 
 pub fn is_filler(word: &str, languages: &[Language]) -> bool {
-    languages.iter().any(|language| language.role(word) == Role::Filler)
+    languages.iter().any(|language| role(word, *language) == Role::Filler)
 }
 
 /// A title without its case, accents and punctuation.
 pub fn plain_title(title: &str) -> String {
     let words = words(content::text::prefix(title, 1000));
-    let plain: Vec<_> = words.iter().map(|word| words::fold(&word.text).to_lowercase()).collect();
+    let plain: Vec<_> =
+        words.iter().map(|word| keyboard::plain(&word.text).to_lowercase()).collect();
     plain.join(" ")
 }
 

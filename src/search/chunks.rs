@@ -7,43 +7,65 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-/// A part is what a hit shows as its passage.
+/// A passage is made of parts.
 pub const CHUNK_BYTES: usize = 700;
-const MAX_PATH_BYTES: usize = 300;
 
 pub struct Chunk<'a> {
     /// The first part of a section starts with its heading.
     pub span: Range<usize>,
-    /// Where its section's heading ends.
+    /// Where its text starts, after any heading.
     pub text_start: usize,
     /// Empty in the lead.
     pub heading: &'a str,
-    /// The headings above that one, the nearest first.
-    pub path: String,
 }
 
 /// At least one, in the body's order.
 pub fn of(article: &Article) -> Vec<Chunk<'_>> {
     let mut parts = Vec::new();
-    let mut above: Vec<(u8, &str)> = Vec::new();
     for number in [None].into_iter().chain((0..article.sections.len()).map(Some)) {
-        let section = number.map(|at| &article.sections[at]);
-        let (level, heading) = section.map_or((0, ""), |own| (own.level, &own.heading));
-        above.retain(|(higher, _)| *higher < level);
-        let path = above.iter().rev().map(|(_, words)| *words).collect::<Vec<_>>().join("\n");
-        let own = article.own_span(number);
-        parts.extend(runs(&article.body[own.clone()]).into_iter().map(|run| Chunk {
-            span: own.start + run.start..own.start + run.end,
-            text_start: section.map_or(0, |section| section.span.end).min(own.start + run.end),
-            heading,
-            path: text::whole_words(&path, MAX_PATH_BYTES).to_owned(),
+        let (section, own) = (number.map(|at| &article.sections[at]), article.own_span(number));
+        parts.extend(runs(&article.body[own.clone()]).into_iter().map(|run| {
+            Chunk {
+                span: own.start + run.start..own.start + run.end,
+                text_start: section
+                    .map_or(0, |section| section.span.end)
+                    .clamp(own.start + run.start, own.start + run.end),
+                heading: section.map_or("", |own| &own.heading),
+            }
         }));
-        above.extend(section.map(|_| (level, heading)));
     }
     if parts.is_empty() {
-        parts.push(Chunk { span: 0..0, text_start: 0, heading: "", path: String::new() });
+        parts.push(Chunk { span: 0..0, text_start: 0, heading: "" });
     }
     parts
+}
+
+impl Chunk<'_> {
+    /// Without its heading.
+    pub fn text<'a>(&self, article: &'a Article) -> &'a str {
+        &article.body[self.text_start..self.span.end]
+    }
+}
+
+/// Whether it has any word beside holes and pictures.
+pub fn is_readable(text: &str) -> bool {
+    static PICTURE: LazyLock<Regex> = LazyLock::new(|| pattern(r"!\[[^\]]*\](\([^)]*\)?)?"));
+    text.split(content::HOLE).any(|piece| match piece.contains("![") {
+        true => PICTURE.replace_all(piece, "").contains(char::is_alphanumeric),
+        false => piece.contains(char::is_alphanumeric),
+    })
+}
+
+/// What its words count for, up to 1. A list of links names subjects and explains none.
+pub fn worth(text: &str) -> f32 {
+    static LINK: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[([^\[\]]*)\]\([^)]*\)?"));
+    if !text.contains("](") {
+        return 1.0;
+    }
+    let letters = |text: &str| text.chars().filter(|letter| letter.is_alphabetic()).count() as f32;
+    let linked: f32 = LINK.captures_iter(text).map(|link| letters(&link[1])).sum();
+    let share = linked / (linked + letters(&LINK.replace_all(text, ""))).max(1.0);
+    1.0 - 0.9 * share * share
 }
 
 /// A paragraph restarts the count once a run is half full, so an edit moves few runs.

@@ -7,6 +7,8 @@ mod chunks;
 mod features;
 mod index;
 mod judging;
+mod keyboard;
+mod passages;
 mod query;
 mod ranking;
 mod semantic;
@@ -14,16 +16,18 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-pub use advice::{Advice, advice, is_tie};
+pub use advice::{Advice, advice, advice_toward, is_tie};
 pub use features::candidates::FEATURES;
+pub use features::matches::Matches;
+pub use index::entry::SegmentEntry;
 pub use index::indexed::Indexed;
 pub use index::inverted::Inverted;
 pub use index::lexicon::Lexicon;
 pub use index::searcher::Searcher;
-pub use index::segment::{Segment, SegmentEntry};
+pub use index::segment::Segment;
 pub use index::segment_cache::SegmentCache;
 pub use judging::overlap::shared_words;
-pub use judging::scoring::{Contest, SIGNALS, Scoring};
+pub use judging::scoring::{Contest, EXACTNESS_MERIT, SIGNALS, Scoring};
 pub use judging::verdict::{Thresholds, Verdict};
 pub use query::synonyms::Thesaurus;
 #[cfg(any(test, feature = "fit"))]

@@ -1,12 +1,12 @@
 //! One search from end to end: read the query, score the articles, judge them, find their sections.
 
-use super::features::candidates::candidates;
-use super::features::sections;
+use super::features::candidates::{Candidate, candidate, candidates};
 use super::index::indexed::Indexed;
 use super::index::searcher::Searcher;
 use super::judging::scoring::{Contest, Scoring};
 use super::judging::verdict::{Scored, Verdict};
 use super::judging::{overlap, translations};
+use super::passages;
 use super::query::pasted_email;
 use super::query::synonyms::Thesaurus;
 use super::query::terms::QueryVariant;
@@ -15,6 +15,8 @@ use anyhow::{Context, Result};
 use content::Section;
 use content::text::{self, Excerpt};
 use std::ops::Range;
+
+const MAX_ALSO: usize = 3;
 
 pub struct Ranking {
     /// The first is the query as typed, or the gist of a message.
@@ -34,14 +36,26 @@ pub struct Found {
     pub article: Indexed,
     /// The query's subjects that the article does not hold.
     pub missing: Vec<String>,
-    section_span: Range<usize>,
+    /// The numbers of other sections that match well, best first.
+    also: Vec<usize>,
+    section: Option<usize>,
     passage_span: Range<usize>,
 }
 
 impl Found {
     /// None above the first heading, where the whole article is the section.
     pub fn section(&self) -> Option<&Section> {
-        self.article.section_at(self.passage_span.start).map(|at| &self.article.sections[at])
+        self.article.sections.get(self.section?)
+    }
+
+    pub fn also(&self) -> impl Iterator<Item = &Section> {
+        self.also.iter().filter_map(|at| self.article.sections.get(*at))
+    }
+
+    /// The text of its section and of those that it also names, as a reader would get each.
+    pub fn named_texts(&self) -> impl Iterator<Item = &str> {
+        let named = [self.section].into_iter().chain(self.also.iter().copied().map(Some));
+        named.map(|section| &self.article.body[self.article.whole_span(section)])
     }
 
     /// A slice of the body, so it is verbatim by construction.
@@ -55,13 +69,17 @@ impl Found {
 
     /// Whether the section has more than the passage.
     pub fn continues(&self) -> bool {
-        self.passage_span != self.section_span
+        self.passage_span != self.article.whole_span(self.section)
     }
 
     /// What the agent answers with.
     pub fn answer(&self) -> Excerpt {
         let (body, Range { start, end }) = (&self.article.body, self.passage_span.clone());
-        let shown = if text::is_short(body) { 0..body.len() } else { self.section_span.clone() };
+        let shown = if text::is_short(body) {
+            0..body.len()
+        } else {
+            self.article.whole_span(self.section)
+        };
         let focus = start.saturating_sub(shown.start)..end.saturating_sub(shown.start);
         text::excerpt(&body[shown], focus)
     }
@@ -89,52 +107,68 @@ pub fn rank(
         Ranker::Bm25 | Ranker::Hybrid => {
             let model = &scoring.model;
             let contest =
-                model.contest(searcher, &variants, &candidates(searcher, &variants, most)?)?;
+                model.contest(searcher, &variants, &candidates(searcher, &variants, most)?);
             (contest.iter().flat_map(|contest| model.scores(contest)).collect(), contest)
         }
         Ranker::Overlap => (overlap::overlap(searcher, query)?, None),
     };
     let (listed, verdict) = scoring.thresholds.judge(scores, limit);
-    let met = |hit: &Scored| {
-        let candidate = contest.as_ref().and_then(|contest| contest.candidate_at(hit.place));
-        candidate.map_or_else(|| searcher.article(hit.place), |one| Ok(one.article.clone()))
-    };
-    let hits = listed
-        .into_iter()
-        .map(|hit| found(searcher, &variants, hit, met(&hit)?))
-        .collect::<Result<_>>()?;
+    let mut hits = Vec::new();
+    for scored in listed {
+        let measured = match contest.as_ref().and_then(|contest| contest.candidate_at(scored.place))
+        {
+            Some(known) => known.clone(),
+            None => {
+                candidate(searcher, &variants[scored.variant], searcher.article(scored.place)?)?
+            }
+        };
+        hits.push(found(searcher, &variants, (scored, measured), &hits)?);
+    }
     Ok(Ranking { variants, hits, verdict, contest })
 }
 
 fn found(
     searcher: &Searcher,
     variants: &[QueryVariant],
-    scored: Scored,
-    mut article: Indexed,
+    (scored, mut own): (Scored, Candidate),
+    above: &[Found],
 ) -> Result<Found> {
     let (typed, variant) = (&variants[0], &variants[scored.variant]);
-    let best_part = |article: &Indexed| -> Result<Range<usize>> {
-        let best = sections::best_parts(searcher, variant, std::slice::from_ref(article))?;
-        Ok(article.span(best[0].0.number))
-    };
-    let mut part =
-        scored.part.map_or_else(|| best_part(&article), |part| Ok(article.span(part)))?;
-    if let Some(other) = translations::preferred(searcher, typed, &article)? {
-        let same = translations::same_section(&article, part.start, &other);
-        (part, article) = (same.map_or_else(|| best_part(&other), Ok)?, other);
+    let mut parts = passages::best_of_each_section(&own);
+    if let Some(other) = translations::preferred(searcher, typed, &own.article)? {
+        let same = |part: &usize| {
+            translations::same_section(&own.article, own.parts[*part].section, &other)
+        };
+        parts = parts.iter().map_while(same).collect();
+        own = candidate(searcher, variant, other)?;
+        if parts.is_empty() {
+            parts = passages::best_of_each_section(&own);
+        }
     }
-    let mut lacked = match scored.complete && scored.part.is_some() && article.place == scored.place
-    {
-        true => Vec::new(),
-        false => variant.missing_from(searcher, article.place)?,
+    // Pages that share a text show it once: a later one shows its next section, or no passage.
+    let is_new = |(_, passage): &(usize, Range<usize>)| {
+        let text = own.article.body.get(passage.clone()).unwrap_or_default();
+        !above.iter().any(|hit| hit.passage().contains(text))
     };
+    let mut shown = parts.iter().map(|part| (*part, passages::passage(&own, *part, above.len())));
+    let start = own.article.span(parts[0]).start;
+    let (part, passage_span) = shown.find(is_new).unwrap_or((parts[0], start..start));
+    let section = own.parts[part].section;
+    let is_unseen = |other: &usize| {
+        let span = own.article.whole_span(Some(*other));
+        Some(*other) != section && (span.start < passage_span.start || span.end > passage_span.end)
+    };
+    let also = parts
+        .iter()
+        .filter_map(|part| own.parts[*part].section)
+        .filter(is_unseen)
+        .take(MAX_ALSO)
+        .collect();
+    let lacked = own.missing.iter().map(|at| &variant.terms[*at].word);
     // A synonym that stood in for a word is no word of the query.
-    lacked.retain(|term| typed.words.iter().any(|word| word.text == term.word));
-    Ok(Found {
-        scored,
-        missing: lacked.iter().map(|term| term.word.clone()).collect(),
-        section_span: article.whole_span(article.section_at(part.start)),
-        passage_span: sections::passage(&article, part),
-        article,
-    })
+    let missing = lacked
+        .filter(|lacked| typed.words.iter().any(|word| word.text == **lacked))
+        .cloned()
+        .collect();
+    Ok(Found { scored, missing, also, section, passage_span, article: own.article })
 }

@@ -1,6 +1,7 @@
 //! The short cuts give what the long way gives.
 
 use super::features::max_score::{self, Tally, best, evidence_where};
+use super::query::terms::HALF_SATURATION;
 use super::semantic::sketches::Sketches;
 use super::{QueryVariant, Searcher, SegmentCache, Vector};
 use crate::catalog::{self, Assembly, Rules, decide};
@@ -38,8 +39,9 @@ fn searcher(random: &mut fastrand::Rng) -> Searcher {
     let rules =
         Rules { mode: catalog::LockMode::Off, ..policy.data.rules(catalog::Lock::EMPTY, 0) };
     let approved = parsed.articles.iter().filter_map(|draft| decide(draft, &[], &rules).ok());
-    let articles = Assembly { url: None, language: None, sites: &Default::default() }
-        .run(approved.collect(), &mut Vec::new());
+    let articles =
+        Assembly { url: None, language: None, sites: &Default::default(), phrasings: &[] }
+            .run(approved.collect(), &mut Vec::new());
     let articles =
         Vec::from_iter(articles.into_iter().flat_map(|one| catalog::Approved::new(one, &rules)));
     let mut cache = SegmentCache { language: None, segments: Vec::new(), meanings: None };
@@ -60,7 +62,7 @@ fn exhaustive(searcher: &Searcher, variant: &QueryVariant) -> Vec<(u32, Tally)> 
         for (key, quality) in &term.variants {
             for (place, count) in searcher.lexicon.frequencies(key).unwrap() {
                 let strength = strengths.entry(place).or_default();
-                *strength = strength.max(quality * count / (count + 2.0));
+                *strength = strength.max(quality * count / (count + HALF_SATURATION));
             }
         }
         for (place, strength) in strengths {

@@ -2,15 +2,17 @@
 
 use super::Refusal;
 use super::selection::Selection;
-use crate::wire::{Hit, Origin, Outline, Page, Reason, SearchReply, TextPage};
+use crate::wire::{Hit, Origin, Outline, Page, Reason, SearchReply, SectionName, TextPage};
 use content::text;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
+use std::collections::BTreeSet;
 
 /// Room for JSON-RPC's and MCP's own fields around a result.
 const ENVELOPE_BYTES: usize = 200;
-/// Where hits are shortened, one missing word is kept for so many bytes of passage.
+/// Where hits are shortened, one missing word, and one other section, is kept for so many bytes of passage.
 const MISSING_WORD_BYTES: usize = 20;
+const OTHER_SECTION_BYTES: usize = 200;
 
 /// A result travels twice: as `structuredContent`, and escaped again as text.
 fn size(result: &impl Serialize) -> usize {
@@ -46,13 +48,19 @@ pub fn longest<T: Serialize>(
 }
 
 /// Shortens summaries and passages, and only then drops the last hits.
-pub fn hits(mut hits: Vec<Hit>, limit: usize) -> Result<SearchReply, Refusal> {
+pub fn hits(hits: Vec<Hit>, limit: usize) -> Result<SearchReply, Refusal> {
+    let reply = SearchReply { result: hits };
+    if size(&reply) <= limit {
+        return Ok(reply);
+    }
+    let mut hits = reply.result;
     loop {
         let reply = longest(limit, limit, |bytes| {
             let shortened = hits.iter().map(|hit| Hit {
                 summary: text::whole_words(&hit.summary, bytes).to_owned(),
                 passage: text::whole_words(&hit.passage, bytes).to_owned(),
                 continues: hit.continues || hit.passage.len() > bytes,
+                also: hit.also.iter().take(bytes / OTHER_SECTION_BYTES).cloned().collect(),
                 missing: hit.missing.iter().take(bytes / MISSING_WORD_BYTES).cloned().collect(),
                 ..hit.clone()
             });
@@ -121,7 +129,7 @@ pub fn text(
     offset: i64,
     limit: usize,
 ) -> Result<TextPage, Refusal> {
-    let outline = Some(outline).filter(|outline| !origin.draft && size(outline) <= limit / 4);
+    let outline = Some(outline).filter(|_| !origin.draft);
     // Leaves room for the notices that go with a draft, a part or a review.
     let notices = ENVELOPE_BYTES * (1 + usize::from(origin.needs_human_review));
     paged(text, offset, limit.saturating_sub(notices), |result, next_offset| TextPage {
@@ -132,11 +140,44 @@ pub fn text(
     })
 }
 
+/// In a quarter of the reply: the lowest headings go first, and then the last. It names what was shortened.
+pub fn outline(selection: &Selection, limit: usize) -> (Outline, Vec<&'static str>) {
+    let (all, room) = (selection.sections(), limit / 4 + ENVELOPE_BYTES);
+    let languages =
+        whole(selection.languages.clone(), room / 2 + ENVELOPE_BYTES).unwrap_or_default();
+    let down_to = |level: u8, count: usize| {
+        let kept = all.iter().filter(|section| section.level <= level).take(count);
+        Outline {
+            sections: kept
+                .map(|own| SectionName { id: own.id.clone(), heading: own.heading.clone() })
+                .collect(),
+            languages: languages.clone(),
+        }
+    };
+    let levels = BTreeSet::from_iter(all.iter().map(|section| section.level));
+    // One heading that has all the others under it would tell nothing.
+    let top = levels
+        .iter()
+        .find(|level| all.iter().filter(|section| section.level <= **level).nth(1).is_some());
+    let top = top.copied().unwrap_or(u8::MAX);
+    let fitting =
+        levels.range(top..).rev().find_map(|level| whole(down_to(*level, room), room).ok());
+    let outline = fitting
+        .or_else(|| longest(all.len(), room, |count| down_to(top, count)).ok())
+        .unwrap_or_default();
+    let shortened = [
+        ("languages", outline.languages.len() < selection.languages.len()),
+        ("sections", outline.sections.len() < all.len()),
+    ];
+    (outline, shortened.into_iter().filter(|(_, is_cut)| *is_cut).map(|(name, _)| name).collect())
+}
+
 /// Everything but the body. An optional field that would crowd the body out is named as omitted.
 fn head(selection: &Selection, limit: usize) -> Page {
-    let Selection { article, outline, audiences, needs_human_review, .. } = selection;
-    let mut omitted = Vec::new();
-    let mut room = limit * 3 / 4;
+    let Selection { article, audiences, needs_human_review, .. } = selection;
+    let (outline, shortened) = outline(selection, limit);
+    let mut omitted = Vec::from_iter(shortened.into_iter().map(str::to_owned));
+    let mut room = (limit * 3 / 4 + ENVELOPE_BYTES).saturating_sub(size(&outline));
     let mut fits = |name: &str, value: &Value| {
         let needed = size(value) - ENVELOPE_BYTES;
         let fits = needed <= room.saturating_sub(4 * ENVELOPE_BYTES).max(ENVELOPE_BYTES / 4);
@@ -158,13 +199,7 @@ fn head(selection: &Selection, limit: usize) -> Page {
     more.extend((!audiences.is_empty()).then(|| ("audience".to_owned(), json!(audiences))));
     more.extend(article.extra());
     more.retain(|name, value| fits(name, value));
-    let mut outline = outline.clone();
-    if !fits("languages", &json!(outline.languages)) {
-        outline.languages.clear();
-    }
-    if !fits("sections", &json!(outline.sections)) {
-        outline.sections.clear();
-    }
+
     Page {
         id: article.id.as_str().to_owned(),
         title: article.title.clone(),

@@ -3,7 +3,7 @@
 use super::{AudienceView, Refusal};
 use crate::audit::Call;
 use crate::search::Indexed;
-use crate::wire::{ClientText, Outline, ReadArguments, Reason, SectionName};
+use crate::wire::{ClientText, ReadArguments, Reason};
 use content::Section;
 use content::text::{self, Language, words};
 
@@ -16,12 +16,18 @@ pub struct Selection {
     pub audiences: Vec<String>,
     pub needs_human_review: bool,
     section: Option<usize>,
-    pub outline: Outline,
+    pub languages: Vec<String>,
 }
 
 impl Selection {
     pub fn section(&self) -> Option<&Section> {
         self.article.sections.get(self.section?)
+    }
+
+    /// The headings of its text.
+    pub fn sections(&self) -> &[Section] {
+        let (all, span) = (&self.article.sections, self.article.whole_span(self.section));
+        &all[self.section.unwrap_or(0)..all.partition_point(|one| one.span.start < span.end)]
     }
 
     /// The section and those under it, or else the whole body.
@@ -71,13 +77,13 @@ impl AudienceView {
             let ids: Vec<String> = sections.map(|section| section.id.clone()).collect();
             return Err(unknown("section_id", "sections", &ids));
         };
-        let name = |own: &Section| SectionName { id: own.id.clone(), heading: own.heading.clone() };
+
         Ok(Some(Selection {
             article: article.clone(),
             audiences: article.audiences_of(self.audiences()).into_iter().cloned().collect(),
             needs_human_review: self.needs_review(article),
             section,
-            outline: Outline { sections: article.sections.iter().map(name).collect(), languages },
+            languages,
         }))
     }
 }

@@ -4,8 +4,8 @@ use super::{AudienceView, Caller, Refusal, parse, reply_size};
 use crate::audit::{Call, Known, Method, Outcome, QueryTrace};
 use crate::search::{Ranking, Verdict};
 use crate::wire::{
-    ClientText, FeedbackArguments, FeedbackReply, Hit, NotFound, Operation, Origin, Outline,
-    Profile, ReadArguments, ReadReply, SearchArguments, TextPage, Tool, named,
+    ClientText, FeedbackArguments, FeedbackReply, Hit, NotFound, Operation, Origin, OtherSection,
+    Outline, Profile, ReadArguments, ReadReply, SearchArguments, TextPage, Tool, named,
 };
 use content::text;
 use serde::de::DeserializeOwned;
@@ -97,6 +97,13 @@ impl Caller {
                 passage: hit.passage().to_owned(),
                 section: section.map(|section| section.heading.clone()),
                 section_id: section.map(|section| section.id.clone()).unwrap_or_default(),
+                also: hit
+                    .also()
+                    .map(|other| OtherSection {
+                        section: other.heading.clone(),
+                        section_id: other.id.clone(),
+                    })
+                    .collect(),
                 url: article.link(section),
                 page: hit.page(),
                 language: article.language_code().map(str::to_owned),
@@ -197,7 +204,7 @@ impl Caller {
         };
         reply_size::text(
             selection.text(),
-            (origin, selection.outline.clone()),
+            (origin, reply_size::outline(&selection, self.reply_bytes()).0),
             offset,
             self.reply_bytes(),
         )

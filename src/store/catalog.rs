@@ -48,7 +48,7 @@ impl Catalog {
         mut problems: Vec<Problem>,
         policy: &Policy,
     ) -> Self {
-        let (mut waiting, mut paged) = (0, Vec::new());
+        let (mut waiting, mut paged, mut phrasings) = (0, Vec::new(), &[][..]);
         let (mut admitted, mut left_out, mut changes) =
             (Vec::new(), BTreeSet::<&String>::new(), Vec::new());
         let (mut unseen, mut told) = (policy.data.columns.clone(), FxHashSet::default());
@@ -66,6 +66,9 @@ impl Catalog {
             unseen.retain(|field, _| !parsed.mapped.contains(field));
             problems.extend_from_slice(&parsed.problems);
             left_out.extend(&parsed.left_out);
+            if file == content::PHRASINGS_FILE {
+                phrasings = &parsed.phrasings;
+            }
             paged.extend(parsed.paging.as_ref().map(|paging| (file, paging)));
             for Ruling { draft, verdict, .. } in judge.rulings(file, parsed) {
                 match verdict {
@@ -106,8 +109,12 @@ impl Catalog {
             ));
             admitted.clear();
         }
-        let assembly =
-            Assembly { url: policy.data.url.as_ref(), language: policy.search.language, sites };
+        let assembly = Assembly {
+            url: policy.data.url.as_ref(),
+            language: policy.search.language,
+            sites,
+            phrasings,
+        };
         let mut unpinned = BTreeSet::new();
         let visible = |(at, audiences): (usize, Vec<String>)| {
             let seen =
@@ -172,7 +179,7 @@ impl Catalog {
     pub fn every_version(&self) -> Vec<Approved> {
         let (mut seen, is_alone) = (FxHashSet::default(), self.by_audience.len() == 1);
         let all = self.by_audience.iter().flat_map(AudienceArticles::articles);
-        all.filter(|article| is_alone || seen.insert(article.digest)).cloned().collect()
+        all.filter(|article| is_alone || seen.insert(article.indexed_digest())).cloned().collect()
     }
 
     /// A lock that is missing matters only while something waits for it.

@@ -19,7 +19,7 @@ pub struct Hit {
     pub score: f64,
     /// True only on a first hit that is good enough to answer from.
     pub grounded: bool,
-    /// The part of the article that matched, word for word.
+    /// The part of the article that matched, word for word. It is empty if a hit above shows the same.
     pub passage: String,
     /// The heading that the passage stands under, if any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -28,6 +28,9 @@ pub struct Hit {
     /// Pass it on to read the whole section. It is empty where the section is the whole article.
     #[serde(default)]
     pub section_id: String,
+    /// Other sections of the article that match well, best first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<OtherSection>,
     /// The link to give the user, with the section's anchor.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "String")]
@@ -48,6 +51,12 @@ pub struct Hit {
     pub missing: Vec<String>,
     /// A person must approve an answer that rests on this article.
     pub needs_human_review: bool,
+}
+
+#[derive(Clone, Deserialize, JsonSchema, Serialize)]
+pub struct OtherSection {
+    pub section: String,
+    pub section_id: String,
 }
 
 #[derive(Deserialize, JsonSchema, Serialize)]
@@ -151,7 +160,7 @@ pub struct Page {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "usize")]
     pub next_offset: Option<usize>,
-    /// Fields that were left out to keep the reply within its size limit.
+    /// Fields that were left out or shortened to keep the reply within its size limit.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub omitted: Vec<String>,
     #[serde(flatten)]

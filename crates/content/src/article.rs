@@ -82,6 +82,16 @@ pub struct Ties {
     pub original: Option<String>,
     /// It is a whole HTML page.
     pub web_page: Option<WebPage>,
+    /// From the file of phrasings. They are searched, and never served.
+    pub phrasings: Vec<Phrasing>,
+}
+
+/// A way to ask for an article.
+#[derive(Clone, Deserialize, PartialEq, Serialize)]
+pub struct Phrasing {
+    pub text: String,
+    /// The number of the section that answers it.
+    pub section: Option<usize>,
 }
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -120,6 +130,20 @@ impl Article {
             serde_json::to_vec(&(id, title, summary, tags, questions, url, language, extra));
         let hash = Sha256::new_with_prefix(fields.unwrap_or_default()).chain_update(body);
         self.digest = Digest(hash.finalize().into());
+    }
+
+    /// Its own example phrasings, then those from the file of phrasings.
+    pub fn phrasings(&self) -> impl Iterator<Item = (&str, Option<usize>)> {
+        let filed = self.ties().phrasings.iter().map(|one| (&*one.text, one.section));
+        self.questions.iter().map(|text| (&**text, None)).chain(filed)
+    }
+
+    /// Changes whenever anything that is indexed of it does.
+    pub fn indexed_digest(&self) -> Digest {
+        let add = |known: Digest, phrasing: &Phrasing| {
+            Digest(Sha256::new_with_prefix(known.0).chain_update(&phrasing.text).finalize().into())
+        };
+        self.ties().phrasings.iter().fold(self.digest, add)
     }
 
     pub fn ties(&self) -> &Ties {

@@ -14,7 +14,12 @@ pub enum Format {
     Word,
     /// No article, but what a site generator says of a folder.
     Settings,
+    /// No article, but ways to ask for the others.
+    Phrasings,
 }
+
+/// At the top of the data folder.
+pub const PHRASINGS_FILE: &str = "phrasings.toml";
 
 impl Format {
     pub const ENDINGS: &str = "json, jsonl, md, mdx, html, txt, csv, tsv, xlsx, pdf or docx";
@@ -29,6 +34,7 @@ impl Format {
         let (stem, ending) = name.rsplit('/').next()?.rsplit_once('.')?;
         Some(match ending.to_ascii_lowercase().as_str() {
             "yml" | "yaml" if SETTINGS.contains(&stem) => Self::Settings,
+            "toml" if name == PHRASINGS_FILE => Self::Phrasings,
             "json" if stem == "_category_" => Self::Settings,
             "mintignore" | "eleventyignore" if stem.is_empty() => Self::Settings,
             "json" => Self::Json,

@@ -21,12 +21,12 @@ pub mod survey;
 pub mod text;
 mod web_page;
 
-pub use article::{Article, ArticleId, Digest, Link, MAX_ID_BYTES, Section, Ties};
+pub use article::{Article, ArticleId, Digest, Link, MAX_ID_BYTES, Phrasing, Section, Ties};
 pub use field::Field;
 pub use folder_rule::{FolderRule, Reach};
-pub use format::Format;
+pub use format::{Format, PHRASINGS_FILE};
 pub use marking::{Doubt, Marking};
-pub use parsed::{MAX_ARTICLES, Paging, ParsedArticle, ParsedFile, Standing};
+pub use parsed::{MAX_ARTICLES, Paging, ParsedArticle, ParsedFile, PhrasingList, Standing};
 pub use partial::{MAX_PARTIAL_BYTES, MAX_PARTIAL_DEPTH, Partials, Wanted};
 pub use problem::{Level, Problem, Unreadable};
 pub use publishing::{AnchorRule, GuessedAnchor, HOLE, PostValues};

@@ -75,6 +75,16 @@ pub struct ParsedFile {
     /// Where a Jekyll site's settings put its posts.
     pub permalink: Option<String>,
     pub paging: Option<Paging>,
+    pub phrasings: Vec<PhrasingList>,
+}
+
+/// One key of the file of phrasings.
+#[derive(Deserialize, Serialize)]
+pub struct PhrasingList {
+    pub line: usize,
+    /// An article's id, and maybe `#` and a section's.
+    pub key: String,
+    pub texts: Vec<String>,
 }
 
 /// What one page of an export says of the whole.

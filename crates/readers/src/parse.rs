@@ -9,6 +9,7 @@ use crate::generators::jekyll;
 use crate::markings::search::Search;
 use crate::markings::{doubts, folder, strays};
 use crate::pages::page;
+use crate::records::phrasings;
 use crate::sheets::{sheet, workbook};
 
 use content::{
@@ -45,7 +46,9 @@ fn parse_as(
             1,
             "the file is withheld: it is empty; write it or remove it",
         );
-        let problems = Vec::from_iter((format != Format::Settings).then_some(problem));
+        let problems = Vec::from_iter(
+            (!matches!(format, Format::Settings | Format::Phrasings)).then_some(problem),
+        );
         return ParsedFile { problems, broken: true, ..ParsedFile::default() };
     }
     let mut reader = Reader {
@@ -100,6 +103,7 @@ fn read(format: Format, bytes: &[u8], reader: &mut Reader) -> Result<(), Unreada
             Ok(())
         }
         Format::Json => json::read(&source, reader),
+        Format::Phrasings => phrasings::read(&source).map(|lists| reader.parsed.phrasings = lists),
         Format::JsonLines => json::read_lines(&source, reader),
         Format::Delimited => sheet::read_delimited(&source, reader),
         // Excel saves "Unicode text" with tabs, under this ending.

@@ -22,6 +22,7 @@ pub fn storable<'a>(
     let rule = |rule: &FolderRule| FolderRule { markings: known(&rule.markings), ..rule.clone() };
     (!articles.is_empty()).then(|| ParsedFile {
         permalink: None,
+        phrasings: Vec::new(),
         paging: parsed.paging,
         articles,
         problems: parsed.problems.clone(),

@@ -1,9 +1,10 @@
-//! Settles what no file can tell alone: languages, duplicates, frames, links and families.
+//! Settles what no file can tell alone: languages, duplicates, frames, links, families and phrasings.
 
 mod anchors;
 mod frames;
 mod generators;
 mod page_path;
+mod phrasings;
 mod site;
 mod titles;
 mod translations;
@@ -14,8 +15,8 @@ pub use url_pattern::UrlPattern;
 
 use super::approval::Admitted;
 use super::path_language::Layout;
-use content::Problem;
 use content::text::Language;
+use content::{PhrasingList, Problem};
 
 /// What the policy and the files say of the catalogue as a whole.
 pub struct Assembly<'a> {
@@ -23,6 +24,7 @@ pub struct Assembly<'a> {
     /// For articles that name none.
     pub language: Option<Language>,
     pub sites: &'a Sites,
+    pub phrasings: &'a [PhrasingList],
 }
 
 impl Assembly<'_> {
@@ -42,7 +44,7 @@ impl Assembly<'_> {
         // Before any language is guessed, since no site has a guess in its addresses.
         site::link(&mut articles, &layout, self.url, self.sites);
         translations::unite(&mut articles, &layout, self.language, problems);
-
+        phrasings::attach(&mut articles, self.phrasings, problems);
         articles
     }
 }

@@ -1,13 +1,17 @@
 //! A ranker's first half: BM25F, and the model if there is one, pick a few candidates, and each
 //! is then measured.
 
+use super::headings::{self, Trigrams};
+use super::matches::{Match, Matches};
 use super::max_score::{self, Tally, best, evidence_where};
-use super::{headings, proximity, sections};
+use super::sections::PartScore;
+use super::{proximity, sections};
 use crate::search::index::indexed::Indexed;
 use crate::search::index::searcher::Searcher;
 use crate::search::index::{exact_lookup, postings};
 use crate::search::query::terms::QueryVariant;
 use std::io;
+use std::sync::Arc;
 
 /// The names of [`Candidate::features`], as `supportkb search` shows them.
 pub const FEATURES: [&str; 8] = [
@@ -21,11 +25,14 @@ pub const FEATURES: [&str; 8] = [
     "meaning of the section",
 ];
 const CANDIDATES: usize = 8;
+/// A word that counts for less than this stands in a list of links.
+const PROSE: f32 = 0.5;
 
 #[derive(Clone)]
 pub struct Candidate {
     pub article: Indexed,
-    /// The number of its best part.
+    pub parts: Arc<[PartScore]>,
+    /// The number of the best of them.
     pub part: usize,
     /// The reading of the query that found it.
     pub variant: usize,
@@ -36,11 +43,21 @@ pub struct Candidate {
     pub named: bool,
     /// It holds every term.
     pub complete: bool,
+    /// The numbers of the query's subjects that it lacks.
+    pub missing: Vec<usize>,
+    /// For keywords: a half where it has them all as they are typed, and 1 where its best section has.
+    pub exactness: f64,
+    /// Of the weight of the terms that it holds, the share that its best section holds.
+    pub focus: f64,
 }
 
 impl Candidate {
     pub fn evidence(&self) -> f64 {
         self.features[0]
+    }
+
+    pub fn section_evidence(&self) -> f64 {
+        self.features[1]
     }
 
     pub fn heading_coverage(&self) -> f64 {
@@ -62,43 +79,72 @@ pub fn candidates(
         let (cosines, usual) =
             nearest.map(|found| (found.cosines, found.usual)).unwrap_or_default();
         let near = best(searcher, cosines.into_iter(), wanted.max(CANDIDATES));
-        let (articles, tallies): (Vec<_>, Vec<_>) =
-            pick(searcher, variant, wanted, &named, &near)?.into_iter().unzip();
-
-        let scale = variant.scale();
-        let mut asked = headings::Asked::new(searcher, variant);
-        let mut spotter = proximity::Spotter::new(variant);
-        let parts = sections::best_parts(searcher, variant, &articles)?;
-        for ((article, tally), (part, nearness)) in articles.iter().zip(tallies).zip(parts) {
-            let span = article.span(part.number);
-            let heading = article.section_at(span.start).map(|at| &article.sections[at].heading);
-            let close = headings::resemblance(&mut asked, article, heading)?;
-            let adjacent =
-                spotter.adjacent(article.body.get(span).unwrap_or_default(), article.read_as());
-            let near =
-                nearness.map(|near| near.summed_up(part.number).map(|cosine| cosine - usual));
-            let [_, meaning, meaning_of_part] = near.unwrap_or_default();
-            candidates.push(Candidate {
-                nearness: near.map(|[nearest, ..]| nearest),
-                article: article.clone(),
-                part: part.number,
-                variant: number,
-                features: [
-                    f64::from(tally.evidence) / scale,
-                    part.evidence / scale,
-                    close.likeness,
-                    close.coverage,
-                    close.pairs,
-                    adjacent / scale,
-                    meaning,
-                    meaning_of_part,
-                ],
-                named: named.contains(&article.place),
-                complete: is_complete(variant, &tally),
-            });
+        let asked = Trigrams::of(&variant.text);
+        for place in pick(searcher, variant, wanted, &named, &near)? {
+            let own = measured(searcher, (variant, &asked), searcher.article(place)?, usual)?;
+            candidates.push(Candidate { variant: number, named: named.contains(&place), ..own });
         }
     }
     Ok(candidates)
+}
+
+/// An article that was not among the candidates.
+pub fn candidate(
+    searcher: &Searcher,
+    variant: &QueryVariant,
+    article: Indexed,
+) -> io::Result<Candidate> {
+    measured(searcher, (variant, &Trigrams::of(&variant.text)), article, 0.0)
+}
+
+/// `usual` is the cosine of the usual article.
+fn measured(
+    searcher: &Searcher,
+    (variant, asked): (&QueryVariant, &Trigrams),
+    article: Indexed,
+    usual: f64,
+) -> io::Result<Candidate> {
+    let (matches, nearness) =
+        (Matches::of(variant, &article), variant.nearness(searcher, article.place)?);
+    let parts = sections::scores(searcher, &matches, asked, nearness.as_ref());
+    let part = sections::best(&parts);
+    let (chosen, scale) = (parts.get(part).copied().unwrap_or_default(), variant.scale());
+    let close = headings::resemblance(&matches, asked, chosen.section);
+    let near = nearness.map(|near| near.summed_up(part).map(|cosine| cosine - usual));
+    let [_, meaning, meaning_of_part] = near.unwrap_or_default();
+    let in_section = sections::in_section(&matches, chosen.section);
+    let complete =
+        !variant.terms.is_empty() && (0..variant.terms.len()).all(|term| matches.holds(term));
+    let has_every_word = |found: &[Match]| {
+        let in_prose = found.iter().filter(|one| matches.worth(one.text) > PROSE);
+        complete && variant.is_keywords() && matches.weight_of(in_prose) >= variant.weight()
+    };
+    let exactness =
+        f64::from(has_every_word(&matches.in_order)).midpoint(has_every_word(&in_section).into());
+    let held = matches.weight_of(matches.in_order.iter());
+    let focus = if held > 0.0 { matches.weight_of(in_section.iter()) / held } else { 1.0 };
+    Ok(Candidate {
+        features: [
+            matches.evidence(searcher) / scale,
+            chosen.evidence,
+            close.likeness,
+            close.coverage,
+            close.pairs,
+            proximity::adjacent(&matches) / scale,
+            meaning,
+            meaning_of_part,
+        ],
+        nearness: near.map(|[nearest, ..]| nearest),
+        missing: matches.missing(),
+        complete,
+        exactness,
+        focus,
+        parts: parts.into(),
+        part,
+        variant: 0,
+        named: false,
+        article,
+    })
 }
 
 /// The best by words, the best that hold every term, the best that are named, and the nearest.
@@ -108,7 +154,7 @@ fn pick(
     wanted: usize,
     named: &[usize],
     near: &[(usize, f32)],
-) -> io::Result<Vec<(Indexed, Tally)>> {
+) -> io::Result<Vec<usize>> {
     let sorted = |mut places: Vec<usize>| {
         places.sort_unstable();
         places.dedup();
@@ -122,8 +168,7 @@ fn pick(
         best(searcher, evidence_where(&tallies, |tally| is_complete(variant, tally)), wanted),
         best(searcher, named.iter().map(|place| (*place, tally(*place).evidence)), CANDIDATES),
     ];
-    let places = sorted(picked.iter().flatten().chain(near).map(|(place, _)| *place).collect());
-    places.into_iter().map(|place| Ok((searcher.article(place)?, tally(place)))).collect()
+    Ok(sorted(picked.iter().flatten().chain(near).map(|(place, _)| *place).collect()))
 }
 
 fn is_complete(variant: &QueryVariant, tally: &Tally) -> bool {

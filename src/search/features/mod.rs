@@ -2,6 +2,7 @@
 
 pub mod candidates;
 pub mod headings;
+pub mod matches;
 pub mod max_score;
 pub mod proximity;
 pub mod sections;

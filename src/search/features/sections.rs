@@ -1,140 +1,176 @@
-//! Which part of an article matches a query best, and the passage that shows it.
+//! How well each part of an article matches a query.
 
-use crate::search::chunks::CHUNK_BYTES;
-use crate::search::index::indexed::Indexed;
-use crate::search::index::inverted::{BODY, FIELD_NAMES, HEADING, PATH};
+use super::headings::Trigrams;
+use super::matches::{Match, Matches};
 use crate::search::index::searcher::Searcher;
-use crate::search::query::terms::QueryVariant;
+use crate::search::index::tokens::Text;
 use crate::search::semantic::meaning::{Nearness, Spread};
-use content::{Article, text};
-use std::io;
 use std::ops::Range;
 
 /// BM25's k1 and b for a part, which is short and seldom repeats a word.
 const HALF_SATURATION: f32 = 0.8;
 const LENGTH_DISCOUNT: f32 = 0.6;
-/// Beside a word of the text. The article's own headings speak for each of its parts.
+/// Beside a word of the text: one of its heading, and of a heading above that.
 const HEADING_WEIGHT: f32 = 2.0;
 const PATH_WEIGHT: f32 = 1.0;
+/// The article's own headings speak for each of its parts.
 const ARTICLE_WEIGHT: f32 = 0.67;
+/// What makes a part's appeal: its evidence; the words that set it apart, in it, and in it or beside
+/// it; and its heading's likeness to the query.
+const EVIDENCE_APPEAL: f64 = 2.4;
+const OWN_APPEAL: f64 = 2.0;
+const NEARBY_APPEAL: f64 = 4.3;
+const LIKENESS_APPEAL: f64 = 2.6;
 /// Of a part's nearness in meaning, the share that is its heading's.
 const HEADING_SHARE: f64 = 0.3;
 
 #[derive(Clone, Copy, Default)]
-pub struct BestPart {
-    pub number: usize,
+pub struct PartScore {
+    pub section: Option<usize>,
     /// Its BM25F score, with its headings and its article's.
     pub evidence: f64,
-    /// What chooses it: its evidence, and again that of the words which set it apart.
-    appeal: f64,
+    /// What orders the parts of one article, as log-odds.
+    pub appeal: f64,
+    /// It or its headings hold a word of the query, or a model has compared it.
+    pub matches: bool,
+    pub can_answer: bool,
 }
 
-/// How often one key is in an article's headings, and in each of its parts.
-#[derive(Clone)]
-struct Counts {
-    headings: f32,
-    parts: Vec<f32>,
-}
-
-/// The best part of each of `articles`, which are all different, and with a model its nearness.
-pub fn best_parts(
-    searcher: &Searcher,
-    variant: &QueryVariant,
-    articles: &[Indexed],
-) -> io::Result<Vec<(BestPart, Option<Nearness>)>> {
-    let best = |(mut parts, article): (Vec<BestPart>, &Indexed)| {
-        let nearness = variant.nearness(searcher, article.place)?;
-        let cosines = nearness.iter().flat_map(|near| &near.parts).copied();
-        for (part, [heading, text]) in parts.iter_mut().zip(cosines) {
-            let cosine =
-                HEADING_SHARE * f64::from(heading) + (1.0 - HEADING_SHARE) * f64::from(text);
-            part.appeal += Spread::of(searcher.pooling()).worth * variant.scale().max(1.0) * cosine;
-        }
-        let first_of_equals = parts.into_iter().rev();
-        let best = first_of_equals.max_by(|left, right| left.appeal.total_cmp(&right.appeal));
-        Ok((best.unwrap_or_default(), nearness))
+/// The number of the part with the most appeal among those that can answer, and of equals the first.
+pub fn best(parts: &[PartScore]) -> usize {
+    let order = |(_, left): &(usize, &PartScore), (_, right): &(usize, &PartScore)| {
+        left.can_answer.cmp(&right.can_answer).then(left.appeal.total_cmp(&right.appeal))
     };
-    by_words(searcher, variant, articles)?.into_iter().zip(articles).map(best).collect()
+    parts.iter().enumerate().rev().max_by(order).map_or(0, |(at, _)| at)
 }
 
-/// Every part of each of `wanted`, scored by its words.
-fn by_words(
+pub fn scores(
     searcher: &Searcher,
-    variant: &QueryVariant,
-    wanted: &[Indexed],
-) -> io::Result<Vec<Vec<BestPart>>> {
-    let blank = |article: &Indexed| {
-        let numbers = 0..article.entry.parts.len();
-        numbers.map(|number| BestPart { number, ..BestPart::default() }).collect::<Vec<_>>()
+    matches: &Matches,
+    asked: &Trigrams,
+    nearness: Option<&Nearness>,
+) -> Vec<PartScore> {
+    let article = matches.article;
+    let mut parts = by_words(searcher, matches);
+    if parts.len() == 1 {
+        return parts;
+    }
+    let phrasing = matches.phrasing.and_then(|at| article.phrasings().nth(at as usize));
+    for own in parts.chunk_by_mut(|left, right| left.section == right.section) {
+        let Some(section) = own[0].section.filter(|_| own.iter().any(|part| part.matches)) else {
+            continue;
+        };
+        let phrased = phrasing.filter(|(_, answer)| *answer == Some(section));
+        // A person has said that this section answers the phrasing, so it counts double.
+        let likeness = asked
+            .likeness(&article.sections[section].heading)
+            .max(phrased.map_or(0.0, |(text, _)| 2.0 * asked.likeness(text)));
+        own.iter_mut().for_each(|part| part.appeal += LIKENESS_APPEAL * likeness);
+    }
+    for (part, [heading, text]) in
+        parts.iter_mut().zip(nearness.iter().flat_map(|near| &near.parts))
+    {
+        let cosine = HEADING_SHARE * f64::from(*heading) + (1.0 - HEADING_SHARE) * f64::from(*text);
+        part.appeal += Spread::of(searcher.pooling()).worth * cosine;
+        part.matches = true;
+    }
+    parts
+}
+
+fn by_words(searcher: &Searcher, matches: &Matches) -> Vec<PartScore> {
+    let (article, scale) = (matches.article, matches.variant.scale());
+    let blank = |at: usize| PartScore {
+        section: article.section_at(article.span(at).start),
+        can_answer: article.entry.parts[at].can_answer,
+        ..PartScore::default()
     };
-    let mut articles: Vec<Vec<BestPart>> = wanted.iter().map(blank).collect();
-    for term in variant.terms.iter().filter(|term| !term.variants.is_empty()) {
-        // For each part, the term's strength with the article's headings and without them.
-        let mut strengths: Vec<_> =
-            articles.iter().map(|parts| vec![[0.0_f32; 2]; parts.len()]).collect();
-        for (key, quality) in &term.variants {
-            for (counts, strengths) in
-                counts(searcher, key, wanted)?.into_iter().zip(&mut strengths)
-            {
-                let Some(Counts { headings, parts }) = counts else { continue };
-                for (count, best) in parts.into_iter().zip(strengths) {
-                    let strength = |count: f32| quality * count / (count + HALF_SATURATION);
-                    *best = [best[0].max(strength(count + headings)), best[1].max(strength(count))];
-                }
+    let mut parts = Vec::from_iter((0..article.entry.parts.len()).map(blank));
+    let all = parts.len();
+    // For each part, a term's strength with the article's headings and without them.
+    let (mut strengths, mut counts) = (vec![[0.0_f32; 2]; all], vec![0.0; all]);
+    for (term, spellings) in matches.by_term() {
+        strengths.fill([0.0; 2]);
+        for found in spellings {
+            let in_article = count(searcher, matches, found, &mut counts);
+            let strength =
+                |count: f32| found[0].spelling.quality * count / (count + HALF_SATURATION);
+            for (count, [whole, own]) in counts.iter().zip(&mut strengths) {
+                (*whole, *own) =
+                    (whole.max(strength(count + in_article)), own.max(strength(*count)));
             }
         }
-        for (parts, strengths) in articles.iter_mut().zip(strengths) {
-            // A word that is all over the article says little about where to look in it.
-            let holders = strengths.iter().filter(|[_, own]| *own > 0.0).count().max(1);
-            let all = parts.len() as f64;
-            let apart = (all / holders as f64).ln_1p() / all.ln_1p();
-            for (part, [whole, own]) in parts.iter_mut().zip(strengths) {
-                part.evidence += term.weight * f64::from(whole);
-                part.appeal += term.weight * (f64::from(whole) + apart * f64::from(own));
-            }
+        // A word that is all over the article says little about where to look in it.
+        let holders = strengths.iter().filter(|[_, own]| *own > 0.0).count().max(1);
+        let apart = (all as f64 / holders as f64).ln_1p() / (all as f64).ln_1p();
+        for at in 0..all {
+            let beside = (at.saturating_sub(1)..all.min(at + 2))
+                .filter(|other| parts[*other].section == parts[at].section);
+            let nearby = f64::from(beside.map(|other| strengths[other][1]).fold(0.0, f32::max));
+            let ([whole, own], weight) = (strengths[at].map(f64::from), term.weight / scale);
+            parts[at].evidence += weight * whole;
+            parts[at].appeal += weight
+                * (EVIDENCE_APPEAL * whole + apart * (OWN_APPEAL * own + NEARBY_APPEAL * nearby));
+            parts[at].matches |= own > 0.0;
         }
     }
-    Ok(articles)
+    parts
 }
 
-fn counts(searcher: &Searcher, key: &str, articles: &[Indexed]) -> io::Result<Vec<Option<Counts>>> {
-    let (mut found, statistics) = (vec![None; articles.len()], &searcher.statistics);
-    let places = Vec::from_iter(articles.iter().map(|article| article.place));
-    searcher.lexicon.visit_parts(
-        key,
-        &places,
-        FIELD_NAMES.len(),
-        |which, part, field, count| {
-            let (parts, count) = (&articles[which].entry.parts, count as f32);
-            let counts = found[which]
-                .get_or_insert_with(|| Counts { headings: 0.0, parts: vec![0.0; parts.len()] });
-            let length = parts[part].length as f32 / statistics.mean_part_length;
-            match field {
-                BODY => {
-                    counts.parts[part] += count / (1.0 - LENGTH_DISCOUNT + LENGTH_DISCOUNT * length)
-                }
-                HEADING => counts.parts[part] += count * HEADING_WEIGHT,
-                PATH => counts.parts[part] += count * PATH_WEIGHT,
-                _ => {
-                    counts.headings +=
-                        count * ARTICLE_WEIGHT * statistics.worth[places[which]][field]
+/// Writes how often one spelling is in each part, and returns how often it is in the article's headings.
+fn count(searcher: &Searcher, matches: &Matches, found: &[Match], counts: &mut [f32]) -> f32 {
+    let (article, mut in_article) = (matches.article, 0.0);
+    counts.fill(0.0);
+    for one in found {
+        match (one.text, section_headed(matches, one.text)) {
+            (_, Some(section)) => {
+                let own = parts_in(matches, article.own_span(Some(section)));
+                for at in parts_in(matches, article.whole_span(Some(section))) {
+                    counts[at] += if own.contains(&at) { HEADING_WEIGHT } else { PATH_WEIGHT };
                 }
             }
-        },
-    )?;
-    Ok(found)
+            (Text::Part(at), _) => {
+                let Some((count, part)) =
+                    counts.get_mut(at as usize).zip(article.entry.parts.get(at as usize))
+                else {
+                    continue;
+                };
+                let length = part.length as f32 / searcher.statistics.mean_part_length;
+                *count += part.worth / (1.0 - LENGTH_DISCOUNT + LENGTH_DISCOUNT * length);
+            }
+            (text, _) => in_article += ARTICLE_WEIGHT * matches.field_weight(searcher, text),
+        }
+    }
+    in_article
 }
 
-/// A part, with as many of the sentences after it as fit and are in its section.
-pub fn passage(article: &Article, part: Range<usize>) -> Range<usize> {
-    let section = article.whole_span(article.section_at(part.start));
-    if section.len() <= CHUNK_BYTES {
-        return section;
+/// A phrasing that is for one section is another heading of it.
+fn section_headed(matches: &Matches, text: Text) -> Option<usize> {
+    match text {
+        Text::Heading(at) => Some(at as usize),
+        Text::Phrasing(_) => matches.phrased_section(),
+        _ => None,
     }
-    let rest = article.body.get(part.end..section.end).unwrap_or_default();
-    let room = CHUNK_BYTES.saturating_sub(part.len());
-    let sentences = text::sentences(text::prefix(rest, 2 * CHUNK_BYTES), CHUNK_BYTES);
-    let fitting = sentences.iter().take_while(|sentence| sentence.end <= room);
-    let last = fitting.filter(|sentence| !rest[sentence.start..].starts_with('#')).last();
-    part.start..part.end + last.map_or(0, |sentence| sentence.end)
+}
+
+/// The numbers of the parts that start in `span`.
+fn parts_in(matches: &Matches, span: Range<usize>) -> Range<usize> {
+    let before = |offset: usize| {
+        matches.article.entry.parts.partition_point(|part| (part.span.start as usize) < offset)
+    };
+    before(span.start)..before(span.end)
+}
+
+/// The matches that speak for one section: in it, under it, and in the headings above it.
+pub fn in_section(matches: &Matches, section: Option<usize>) -> Vec<Match> {
+    let article = matches.article;
+    let span = section.map_or_else(|| article.own_span(None), |_| article.whole_span(section));
+    let own = parts_in(matches, span.clone());
+    let speaks = |one: &&Match| match (one.text, section_headed(matches, one.text)) {
+        (_, Some(headed)) => {
+            section.is_some() && article.whole_span(Some(headed)).contains(&span.start)
+        }
+        (Text::Part(at), _) => own.contains(&(at as usize)),
+        _ => true,
+    };
+    matches.in_order.iter().filter(speaks).copied().collect()
 }

@@ -1,6 +1,6 @@
 //! One article as a search meets it: its approved text, and how that was cut into parts.
 
-use super::segment::SegmentEntry;
+use super::entry::SegmentEntry;
 use crate::catalog::Approved;
 use content::text::Language;
 use std::ops::Range;

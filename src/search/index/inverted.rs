@@ -1,4 +1,4 @@
-//! Reads one of tantivy's indexes: in which parts each key is, and how often.
+//! Reads one of tantivy's indexes: in which articles each key is, and how often.
 
 use anyhow::{Context, Result};
 use std::io;
@@ -9,23 +9,24 @@ use tantivy::schema::{Field, IndexRecordOption::WithFreqs};
 use tantivy::{InvertedIndexReader, SegmentReader};
 use tantivy_fst::Automaton;
 
-/// What an article is counted in: its title, its tags and example phrasings, its summary, and its
-/// body with its extra fields. The first three go with its first part.
+/// What an article is counted in.
 pub const ARTICLE_FIELDS: usize = 4;
+pub const TITLE: usize = 0;
+/// With its tags.
+pub const PHRASINGS: usize = 1;
+pub const SUMMARY: usize = 2;
+/// With its extra fields.
 pub const BODY: usize = 3;
-/// Each part also has its section's heading, and the headings above that one.
-pub const HEADING: usize = 4;
-pub const PATH: usize = 5;
-pub const FIELD_NAMES: [&str; 6] = ["title", "phrasings", "summary", "body", "heading", "path"];
+pub const FIELD_NAMES: [&str; ARTICLE_FIELDS] = ["title", "phrasings", "summary", "body"];
 
 pub struct Inverted {
     fields: Vec<Arc<InvertedIndexReader>>,
     /// Each is one of tantivy's documents.
-    pub part_count: usize,
+    pub article_count: usize,
 }
 
 impl Inverted {
-    /// Reads the keys. A key's parts are read from `directory` each time that they are asked for.
+    /// Reads the keys. A key's articles are read from `directory` each time that they are asked for.
     pub fn open(directory: impl Directory) -> Result<Self> {
         let segments = tantivy::Index::open(directory)?.searchable_segments()?;
         let reader = SegmentReader::open(segments.first().context("the index is empty")?)?;
@@ -33,11 +34,11 @@ impl Inverted {
             .map(|field| reader.inverted_index(Field::from_field_id(field)));
         Ok(Self {
             fields: fields.collect::<Result<_, _>>()?,
-            part_count: reader.max_doc() as usize,
+            article_count: reader.max_doc() as usize,
         })
     }
 
-    /// For reading every part that has `key`.
+    /// For reading every article that has `key`.
     pub fn blocks(&self, field: usize, key: &str) -> io::Result<Option<BlockSegmentPostings>> {
         let read = |term| self.fields[field].read_block_postings_from_terminfo(&term, WithFreqs);
         self.term(field, key)?.map(read).transpose()
@@ -55,7 +56,7 @@ impl Inverted {
     }
 
     /// Visits the keys that start with `start` and that `filter` accepts, once for each of an
-    /// article's fields, with the number of parts that have the key there.
+    /// article's fields, with the number of articles that have the key there.
     pub fn keys(
         &self,
         start: &str,
@@ -63,7 +64,7 @@ impl Inverted {
         mut visit: impl FnMut(String, u32),
     ) -> io::Result<()> {
         let end = format!("{start}{}", char::MAX);
-        let fields = self.fields[..ARTICLE_FIELDS].iter().map(|reader| reader.terms());
+        let fields = self.fields.iter().map(|reader| reader.terms());
         for terms in fields.filter(|terms| terms.num_terms() > 0) {
             let mut keys = terms.search(filter).ge(start).lt(&end).into_stream()?;
             while keys.advance() {

@@ -18,7 +18,7 @@ use tantivy_fst::automaton::AlwaysMatch;
 
 /// A key that so many articles hold is counted once, and then read only where a search needs it.
 const FREQUENT: usize = 512;
-/// The owner of a part whose article is not in the list.
+/// The place of an article that is not in the list.
 const NOBODY: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Deserialize, Serialize)]
@@ -37,11 +37,11 @@ pub struct StoredLexicon {
 
 pub struct Lexicon {
     statistics: Arc<Statistics>,
-    /// Each segment, with the place of the article that each of its parts is from.
+    /// Each segment, with the place of each of its articles.
     segments: Vec<(Arc<Inverted>, Vec<u32>)>,
-    /// For each place, the segment and the number of its first part there.
+    /// For each place, the segment and its number there.
     homes: Vec<(u32, u32)>,
-    /// For the frequent keys, and the keys of the headings seen so far.
+    /// For the frequent keys.
     counted: Mutex<FxHashMap<String, Holders>>,
 }
 
@@ -51,11 +51,13 @@ impl Lexicon {
         segments: Vec<Arc<Inverted>>,
         articles: &[Indexed],
     ) -> Result<Self> {
-        let mut owners = Vec::from_iter(segments.iter().map(|one| vec![NOBODY; one.part_count]));
+        let mut owners = Vec::from_iter(segments.iter().map(|one| vec![NOBODY; one.article_count]));
         for Indexed { place, segment, entry, .. } in articles {
-            let own =
-                owners.get_mut(*segment).into_iter().flatten().skip(entry.first_part as usize);
-            own.take(entry.parts.len()).for_each(|owner| *owner = *place as u32);
+            if let Some(owner) =
+                owners.get_mut(*segment).and_then(|all| all.get_mut(entry.number as usize))
+            {
+                *owner = *place as u32;
+            }
         }
         Self::restore(statistics, segments, StoredLexicon { owners, frequent: Vec::new() })
     }
@@ -67,9 +69,9 @@ impl Lexicon {
     ) -> Result<Self> {
         let mut homes = vec![(NOBODY, 0); statistics.worth.len()];
         for (segment, owners) in owners.iter().enumerate().take(segments.len()) {
-            for (part, owner) in owners.iter().enumerate().rev() {
+            for (number, owner) in owners.iter().enumerate() {
                 if let Some(home) = homes.get_mut(*owner as usize) {
-                    *home = (segment as u32, part as u32);
+                    *home = (segment as u32, number as u32);
                 }
             }
         }
@@ -85,13 +87,13 @@ impl Lexicon {
 
     /// It counts every frequent key, so that no server has to.
     pub fn to_stored(&self) -> io::Result<StoredLexicon> {
-        let (mut parts, mut frequent) = (FxHashMap::<String, usize>::default(), Vec::new());
+        let (mut held, mut frequent) = (FxHashMap::<String, usize>::default(), Vec::new());
         for segment in self.segments() {
             segment.keys("", &AlwaysMatch, |key, count| {
-                *parts.entry(key).or_default() += count as usize
+                *held.entry(key).or_default() += count as usize
             })?;
         }
-        for (key, _) in parts.into_iter().filter(|(_, parts)| *parts >= FREQUENT) {
+        for (key, _) in held.into_iter().filter(|(_, count)| *count >= FREQUENT) {
             let holders = self.count(&self.frequencies(&key)?);
             frequent.extend((holders.articles >= FREQUENT).then_some((key, holders)));
         }
@@ -117,16 +119,6 @@ impl Lexicon {
         Ok((holders, Some(frequencies)))
     }
 
-    /// For a key of a heading. It is remembered, which no client's word may be.
-    pub fn holders(&self, key: &str) -> io::Result<Holders> {
-        if let Some(known) = self.counted.lock().get(key) {
-            return Ok(*known);
-        }
-        let holders = self.count(&self.frequencies(key)?);
-        self.counted.lock().insert(key.to_owned(), holders);
-        Ok(holders)
-    }
-
     fn count(&self, frequencies: &Postings) -> Holders {
         let places = frequencies.iter().map(|(place, _)| *place);
         Holders { articles: places.len(), families: self.statistics.families_among(places) }
@@ -141,14 +133,10 @@ impl Lexicon {
                 let Some(mut block) = segment.blocks(field, key)? else { continue };
                 found.reserve((block.doc_freq() as usize).min(worth.len()));
                 while !block.docs().is_empty() {
-                    for (part, count) in block.docs().iter().zip(block.freqs()) {
-                        let place = owners.get(*part as usize).copied().unwrap_or(NOBODY);
+                    for (number, count) in block.docs().iter().zip(block.freqs()) {
+                        let place = owners.get(*number as usize).copied().unwrap_or(NOBODY);
                         let Some(worth) = worth.get(place as usize) else { continue };
-                        let more = *count as f32 * worth[field];
-                        match found.last_mut() {
-                            Some((last, sum)) if *last == place => *sum += more,
-                            _ => found.push((place, more)),
-                        }
+                        found.push((place, *count as f32 * worth[field]));
                     }
                     block.advance();
                 }
@@ -162,43 +150,28 @@ impl Lexicon {
 
     /// The same numbers, to the last bit, for `places` alone. Those are sorted.
     pub fn frequencies_among(&self, key: &str, places: &[usize]) -> io::Result<Postings> {
-        let mut sums = vec![[0.0_f32; ARTICLE_FIELDS]; places.len()];
-        self.visit_parts(key, places, ARTICLE_FIELDS, |which, _, field, count| {
-            sums[which][field] += count as f32 * self.statistics.worth[places[which]][field]
-        })?;
-        let each = places.iter().zip(sums).map(|(place, sums)| (*place as u32, sums.iter().sum()));
-        Ok(each.filter(|(_, sum)| *sum > 0.0).collect())
-    }
-
-    /// Visits where `key` is in the first `fields` fields of a few articles: which of `places`,
-    /// the part's number in it, the field, and the count.
-    pub fn visit_parts(
-        &self,
-        key: &str,
-        places: &[usize],
-        fields: usize,
-        mut visit: impl FnMut(usize, usize, usize, u32),
-    ) -> io::Result<()> {
+        let mut sums = Vec::from_iter(places.iter().map(|place| (*place as u32, 0.0)));
         let home = |which: &usize| self.homes[places[*which]];
         let mut order = Vec::from_iter(0..places.len());
         order.sort_unstable_by_key(home);
         for group in order.chunk_by(|left, right| home(left).0 == home(right).0) {
-            let (segment, owners) = &self.segments[home(&group[0]).0 as usize];
-            for field in 0..fields {
+            let (segment, _) = &self.segments[home(&group[0]).0 as usize];
+            for field in 0..ARTICLE_FIELDS {
                 let Some(mut found) = segment.cursor(field, key)? else { continue };
                 for which in group {
-                    let (first, place) = (home(which).1, places[*which] as u32);
-                    if found.doc() < first {
-                        found.seek(first);
+                    let number = home(which).1;
+                    if found.doc() < number {
+                        found.seek(number);
                     }
-                    while owners.get(found.doc() as usize) == Some(&place) {
-                        visit(*which, (found.doc() - first) as usize, field, found.term_freq());
-                        found.advance();
+                    if found.doc() == number {
+                        sums[*which].1 +=
+                            found.term_freq() as f32 * self.statistics.worth[places[*which]][field];
                     }
                 }
             }
         }
-        Ok(())
+        sums.retain(|(_, sum)| *sum > 0.0);
+        Ok(sums)
     }
 
     /// The keys that start with `start` and that `filter` accepts, sorted. Some may be those of

@@ -43,13 +43,15 @@ impl Searcher {
             entries.extend(segment.entries.iter().map(|entry| (entry.digest, (number, entry))));
         }
         let indexed = |(place, approved): (usize, Approved)| {
-            let (segment, entry) = entries.remove(&approved.digest)?;
+            let (segment, entry) = entries.remove(&approved.indexed_digest())?;
             Some(Indexed { place, approved, segment, entry: entry.clone() })
         };
         let articles: Option<Vec<_>> = articles.into_iter().enumerate().map(indexed).collect();
         let articles = articles.context("an article is not indexed")?;
         let vectors = segment_cache.meanings.as_ref().map(|known| {
-            let each = articles.iter().map(|article| known.articles.get(&article.digest).cloned());
+            let each = articles
+                .iter()
+                .map(|article| known.articles.get(&article.indexed_digest()).cloned());
             let each = each.collect::<Option<_>>().context("an article is not embedded")?;
             anyhow::Ok((known.embedder.clone(), each))
         });

@@ -24,7 +24,8 @@ pub struct SegmentCache {
 impl SegmentCache {
     /// Returns the number of texts that it embedded. `progress` can stop the embedding alone.
     pub fn cover(&mut self, articles: &[Approved], progress: Progress) -> Result<usize> {
-        let wanted: FxHashSet<Digest> = articles.iter().map(|article| article.digest).collect();
+        let wanted: FxHashSet<Digest> =
+            articles.iter().map(|article| article.indexed_digest()).collect();
         let live = |segment: &Segment| {
             segment.entries.iter().filter(|entry| wanted.contains(&entry.digest)).count()
         };
@@ -44,7 +45,7 @@ impl SegmentCache {
         let missing: Vec<&Article> = articles
             .iter()
             .map(|article| &**article)
-            .filter(|article| lacking.contains(&article.digest))
+            .filter(|article| lacking.contains(&article.indexed_digest()))
             .collect();
         for (at, batch) in missing.chunks(SEGMENT_ARTICLES).enumerate() {
             let _ = progress(at * SEGMENT_ARTICLES, missing.len());
@@ -57,6 +58,6 @@ impl SegmentCache {
     pub fn is_ready(&self, article: &Approved) -> bool {
         self.meanings
             .as_ref()
-            .is_none_or(|meanings| meanings.articles.contains_key(&article.digest))
+            .is_none_or(|meanings| meanings.articles.contains_key(&article.indexed_digest()))
     }
 }

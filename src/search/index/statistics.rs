@@ -13,10 +13,14 @@ const FIELD_WEIGHTS: [f32; ARTICLE_FIELDS] = [3.0, 1.5, 1.0, 1.0];
 const LENGTH_DISCOUNT: f32 = 0.75;
 /// Rarity is judged as if there were this many more articles, which steadies tiny catalogues.
 const UNSEEN_ARTICLES: f64 = 10.0;
+/// The rarest word of a question is often the one that is beside the point.
+const RARITY_POWER: f64 = 0.7;
 
 #[derive(Deserialize, Serialize)]
 pub struct Statistics {
     pub languages: Vec<Language>,
+    /// The language of the most articles. English wins a tie.
+    pub usual_language: Option<Language>,
     /// When the first article expires, in seconds since 1970.
     pub expires: Option<i64>,
     /// It changes whenever an article does.
@@ -40,13 +44,19 @@ impl Statistics {
                 languages.push(*language);
             }
         }
+        let count =
+            |language| articles.iter().filter(|one| one.entry.language == Some(language)).count();
+        let known = languages.iter().copied().filter(|language| count(*language) > 0);
+        let usual_language =
+            known.max_by_key(|language| (count(*language), *language == Language::ENGLISH));
         let words: u64 = articles.iter().map(|one| u64::from(one.entry.lengths[BODY])).sum();
         let parts: usize = articles.iter().map(|one| one.entry.parts.len()).sum();
-        let versions = articles.iter().map(|one| FxBuildHasher.hash_one(one.digest));
+        let versions = articles.iter().map(|one| FxBuildHasher.hash_one(one.indexed_digest()));
         let repeats = articles.windows(2).filter(|pair| pair[0].id == pair[1].id);
         let (kin, family_count) = kin(articles);
         Self {
             languages,
+            usual_language,
             expires: articles.iter().filter_map(|one| one.until()).min(),
             version: versions.fold(0, u64::wrapping_add),
             mean_part_length: words.max(1) as f32 / parts.max(1) as f32,
@@ -86,7 +96,7 @@ impl Statistics {
         let idf = |holders: usize| {
             ((self.family_count as f64 + UNSEEN_ARTICLES + 1.0) / (holders as f64 + 0.5)).ln()
         };
-        idf(holders.max(1)) / idf(1)
+        (idf(holders.max(1)) / idf(1)).powf(RARITY_POWER)
     }
 }
 

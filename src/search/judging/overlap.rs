@@ -16,7 +16,7 @@ pub fn overlap(searcher: &Searcher, query: &str) -> io::Result<Vec<Scored>> {
     let scored = |(place, count): (usize, usize)| Scored {
         place,
         variant: 0,
-        part: None,
+
         complete: count == asked.len(),
         score: shown(count as f64 / asked.len() as f64),
     };

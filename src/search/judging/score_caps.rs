@@ -9,14 +9,17 @@ use content::text::{self, Language};
 /// How much of a section is read for the words that would clear it.
 const READ_BYTES: usize = 6000;
 const HALF_A_HEADING: f64 = 0.67;
+/// The best section must hold most of what matched in its article.
+const LEAST_FOCUS: f64 = 0.55;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum ScoreCap {
     Opposite,
     OtherName,
     OneWord,
+    Scattered,
+    NoText,
 }
-
 impl ScoreCap {
     pub fn reason(self) -> &'static str {
         match self {
@@ -24,6 +27,10 @@ impl ScoreCap {
             Self::OtherName => {
                 "its heading has another name, version or code than the query, which caps its score"
             }
+            Self::Scattered => {
+                "the query's words are scattered over its sections, which caps its score"
+            }
+            Self::NoText => "it has no text to answer with, which caps its score",
             Self::OneWord => {
                 "it shares one word with a query about something else, which caps its score"
             }
@@ -31,14 +38,21 @@ impl ScoreCap {
     }
 }
 
-/// `missing` are the query's subjects that the first candidate does not hold.
-pub fn doubt(variant: &QueryVariant, first: &Candidate, missing: &[&Term]) -> Option<ScoreCap> {
-    let article = &first.article;
-    let section = article.section_at(article.span(first.part).start);
+/// Only the lack of text holds against an article that the query names.
+pub fn doubt(variant: &QueryVariant, first: &Candidate) -> Option<ScoreCap> {
+    let (article, part) = (&first.article, first.parts.get(first.part)?);
+    if first.named || !part.can_answer {
+        return (!part.can_answer).then_some(ScoreCap::NoText);
+    }
+    let (section, missing) =
+        (part.section, &Vec::from_iter(first.missing.iter().map(|at| &variant.terms[*at])));
     let heading = section.map_or("", |at| &article.sections[at].heading);
     let headings = [&article.title, heading];
     let body = text::prefix(&article.body[article.whole_span(section)], READ_BYTES);
-    let phrasings = [&article.tags[..], &article.questions].concat().join("\n");
+    let phrasings = Vec::from_iter(
+        article.tags.iter().map(String::as_str).chain(article.phrasings().map(|(text, _)| text)),
+    )
+    .join("\n");
     let text = [text::prefix(&phrasings, READ_BYTES), &article.summary, body].join("\n");
     if opposites::contradict(&variant.text, &headings.join(" | "), &text) {
         Some(ScoreCap::Opposite)
@@ -47,8 +61,10 @@ pub fn doubt(variant: &QueryVariant, first: &Candidate, missing: &[&Term]) -> Op
         .any(|heading| names_another(variant, (article.read_as(), missing), heading, &text))
     {
         Some(ScoreCap::OtherName)
+    } else if shares_one_word(variant, first, missing) {
+        Some(ScoreCap::OneWord)
     } else {
-        shares_one_word(variant, first, missing).then_some(ScoreCap::OneWord)
+        (first.focus < LEAST_FOCUS).then_some(ScoreCap::Scattered)
     }
 }
 
@@ -64,7 +80,8 @@ fn shares_one_word(variant: &QueryVariant, first: &Candidate, missing: &[&Term])
     let unknown =
         variant.subjects().filter(|term| term.variants.is_empty() && is_word(&term.word)).count();
     // "Reset my router" leaves half of "Reset your password" unasked.
-    let asks_half = first.heading_coverage() < HALF_A_HEADING && first.article.questions.is_empty();
+    let asks_half =
+        first.heading_coverage() < HALF_A_HEADING && first.article.phrasings().next().is_none();
     held == 1 && (unknown >= 2 || (unknown == 1 && asks_half))
 }
 

@@ -8,20 +8,18 @@ use crate::policy::{Policy, Ranker};
 use crate::search::features::candidates::{Candidate, FEATURES};
 use crate::search::index::searcher::Searcher;
 use crate::search::query::terms::QueryVariant;
-use std::io;
 
 /// The names of [`Contest::signals`].
-pub const SIGNALS: [&str; 5] = ["evidence", "lead", "nearness", "sections", "base"];
+pub const SIGNALS: [&str; 6] = ["evidence", "section", "lead", "nearness", "sections", "base"];
 /// The least score of the only article whose title or id is the query.
 const NAMED_SCORE: f64 = 0.9;
 /// The highest score of an article under a [`ScoreCap`].
 const DOUBTED_SCORE: f64 = 0.3;
 /// How fast the scores of later hits fall with their merit.
 const FALL: f64 = 0.5;
-/// Counted from 0. In a large catalogue many titles hold one word of a query, and they would crowd
-/// out the article that holds every word and has the most evidence. The first two hits, which
-/// make the verdict, never move.
-const LAST_PLACE_OF_THE_COMPLETE: usize = 2;
+/// What a candidate's exactness adds to its merit. It is set and not fitted: labelled questions are in
+/// their senders' words, while a model that reads searches again in the articles' own.
+pub const EXACTNESS_MERIT: f64 = 4.0;
 
 /// How hits are scored and judged.
 #[derive(Clone, Copy)]
@@ -41,18 +39,18 @@ pub struct Weights {
 
 /// `supportkb fit` reproduces these weights.
 const BM25: Weights = Weights {
-    merit: [6.4045, 2.5494, 3.0431, 1.3671, 1.7133, 1.2141, 0.0, 0.0],
-    confidence: [4.5658, 1.6618, 0.0, 0.0, -5.0448],
+    merit: [6.4, 3.5, 2.3, 1.1, 1.8, 1.0, 0.0, 0.0],
+    confidence: [2.5, 2.0, 1.64, 0.0, 0.0, -4.9],
 };
 /// For granite, which pools by the first token.
 const FIRST_TOKEN: Weights = Weights {
     merit: [3.9583, 2.165, 0.9228, 0.2605, 1.9212, 0.7742, 14.6089, 8.0492],
-    confidence: [2.4424, 1.5227, 8.2316, 0.3717, -4.4098],
+    confidence: [2.4424, 0.0, 1.5227, 8.2316, 0.3717, -4.4098],
 };
 /// For MiniLM, which pools by the mean, and whose cosines spread wider.
 const MEAN: Weights = Weights {
     merit: [4.8143, 2.2427, 1.558, 0.5662, 1.9919, 1.0156, 6.8138, 2.4692],
-    confidence: [3.0616, 1.5035, 2.5902, 0.2356, -4.4254],
+    confidence: [3.0616, 0.0, 1.5035, 2.5902, 0.2356, -4.4254],
 };
 
 impl Scoring {
@@ -114,9 +112,13 @@ impl Weights {
         searcher: &Searcher,
         variants: &[QueryVariant],
         candidates: &[Candidate],
-    ) -> io::Result<Option<Contest>> {
-        let mut order: Vec<_> =
-            candidates.iter().map(|one| (one.clone(), dot(&self.merit, &one.features))).collect();
+    ) -> Option<Contest> {
+        let mut order: Vec<_> = candidates
+            .iter()
+            .map(|one| {
+                (one.clone(), dot(&self.merit, &one.features) + EXACTNESS_MERIT * one.exactness)
+            })
+            .collect();
         order.sort_by(|(left, left_merit), (right, right_merit)| {
             right
                 .named
@@ -129,58 +131,42 @@ impl Weights {
         order.retain(|(candidate, _)| {
             seen.insert(searcher.statistics.family(candidate.article.place))
         });
-        let Some((first, merit)) = order.first() else { return Ok(None) };
+        let (first, merit) = order.first()?;
         let differs = |other: &Candidate| !are_copies(&first.article, &other.article);
         let rival = (1..order.len()).find(|at| differs(&order[*at].0));
         let lead = merit - rival.map_or(0.0, |rival| order[rival].1);
         let signals = [
             first.evidence().sqrt(),
+            first.section_evidence().sqrt(),
             lead.max(0.0).ln_1p(),
             first.nearness.unwrap_or(0.0),
             // Among long pages the usual article is nearer, so the same margin says more.
             f64::from(first.nearness.is_some() && !first.article.sections.is_empty()),
             1.0,
         ];
-        let variant = &variants[first.variant];
-        let missing = match first.complete {
-            true => Vec::new(),
-            false => variant.missing_from(searcher, first.article.place)?,
-        };
-        let doubt = doubt(variant, first, &missing).filter(|_| !first.named);
-        Ok(Some(Contest { order, rival, signals, doubt }))
+        let doubt = doubt(&variants[first.variant], first);
+        Some(Contest { order, rival, signals, doubt })
     }
 
     /// Best first.
     pub fn scores(&self, contest: &Contest) -> Vec<Scored> {
         let Some((first, first_merit)) = contest.order.first() else { return Vec::new() };
         let mut odds = dot(&self.confidence, &contest.signals);
-        if first.named && !contest.rival.is_some_and(|rival| contest.order[rival].0.named) {
-            odds = odds.max(log_odds(NAMED_SCORE));
-        } else if contest.doubt.is_some() {
+        if contest.doubt.is_some() {
             odds = odds.min(log_odds(DOUBTED_SCORE));
+        } else if first.named && !contest.rival.is_some_and(|rival| contest.order[rival].0.named) {
+            odds = odds.max(log_odds(NAMED_SCORE));
         }
         let scored = |(candidate, merit): &(Candidate, f64)| {
             // A named article wins whatever its merit, so the others must fall clear of it.
             let gap = (first_merit - merit).max(0.0)
                 + if candidate.named == first.named { 0.0 } else { 4.0 };
-            let Candidate { ref article, part, variant, complete, .. } = *candidate;
-            Scored {
-                place: article.place,
-                part: Some(part),
-                variant,
-                complete,
-                score: logistic(odds - FALL * gap),
-            }
+            let Candidate { ref article, variant, complete, .. } = *candidate;
+            Scored { place: article.place, variant, complete, score: logistic(odds - FALL * gap) }
         };
         let mut scores: Vec<Scored> = contest.order.iter().map(scored).collect();
         scores.sort_by(Scored::order);
-        let evidence = |at: usize| contest.candidate_at(scores[at].place).map(Candidate::evidence);
-        if let Some(at @ LAST_PLACE_OF_THE_COMPLETE..) = scores.iter().position(|hit| hit.complete)
-            && (0..at).all(|above| evidence(above) < evidence(at))
-        {
-            scores[at].score = scores[LAST_PLACE_OF_THE_COMPLETE].score;
-            scores[LAST_PLACE_OF_THE_COMPLETE..=at].rotate_right(1);
-        }
+
         scores
     }
 }

@@ -7,8 +7,7 @@ use std::cmp::Ordering;
 pub struct Scored {
     /// The article's place in the index.
     pub place: usize,
-    /// The number of its best part, where the ranker looks at parts.
-    pub part: Option<usize>,
+
     /// The reading of the query that found it.
     pub variant: usize,
     /// It holds every term.

@@ -1,9 +1,11 @@
 //! A query as terms: each word, the spellings that stand for it, and where they occur.
 
+use super::spellings::{Spelling, Spellings};
 use crate::search::analysis::{self, Word};
 use crate::search::index::lexicon::Holders;
 use crate::search::index::postings::{self, Postings};
 use crate::search::index::searcher::Searcher;
+use crate::search::index::tokens::{FAMILY_LETTERS, Token};
 use crate::search::semantic::meaning::Nearness;
 use crate::search::semantic::vector::Vector;
 use content::text::{Language, Role, words};
@@ -14,7 +16,7 @@ use tantivy_fst::Automaton;
 use tantivy_fst::automaton::AlwaysMatch;
 
 /// BM25's k1: the weighted count at which a word gives half of its weight.
-const HALF_SATURATION: f32 = 2.0;
+pub const HALF_SATURATION: f32 = 4.0;
 const FILLER_WEIGHT: f64 = 0.4;
 /// What a match is worth beside an exact one: a typo, and a word of the same family.
 const TYPO: f32 = 0.8;
@@ -28,6 +30,9 @@ pub struct QueryVariant {
     pub text: String,
     pub words: Vec<Word>,
     pub terms: Vec<Term>,
+    pub spellings: Spellings,
+    /// The tokens of each word, with its position.
+    pub word_tokens: Vec<(Token, usize)>,
     /// For the hybrid ranker.
     pub meaning: Option<Vector>,
 }
@@ -67,11 +72,6 @@ impl Term {
         self.weight as f32 * self.variants.iter().map(|(_, quality)| *quality).fold(0.0, f32::max)
     }
 
-    pub fn is_in(&self, searcher: &Searcher, place: usize) -> io::Result<bool> {
-        let is_known = postings::find(&self.read, place).is_some();
-        Ok(is_known || !self.strengths(searcher, Some(&[place]))?.is_empty())
-    }
-
     /// The word, with the spellings that stood in for it if no article has it as typed.
     pub fn as_found(&self) -> String {
         if self.variants.iter().any(|(_, quality)| *quality >= 1.0) {
@@ -80,21 +80,6 @@ impl Term {
         let keys: Vec<&str> = self.variants.iter().map(|(key, _)| key.as_str()).collect();
         format!("{} (as {})", self.word, keys.join(" or "))
     }
-
-    /// What the best of `keys` is worth as a spelling of this term, or 0.
-    pub fn quality(&self, keys: &[String]) -> f32 {
-        let spelt = self.variants.iter().filter(|(key, _)| keys.contains(key));
-        spelt.map(|(_, quality)| *quality).fold(0.0, f32::max)
-    }
-}
-
-pub fn weight(searcher: &Searcher, word: &str, holders: usize) -> f64 {
-    searcher.statistics.rarity(holders)
-        * if analysis::is_filler(word, &searcher.statistics.languages) {
-            FILLER_WEIGHT
-        } else {
-            1.0
-        }
 }
 
 /// "maxRetryCount" is one word where an article has it so, and three where none does.
@@ -115,6 +100,11 @@ impl QueryVariant {
         self.terms.iter().filter(|term| !term.is_filler)
     }
 
+    /// Several words, of which each names a subject: no sentence, but the words that the text should have.
+    pub fn is_keywords(&self) -> bool {
+        self.words.len() > 1 && self.subjects().count() == self.words.len()
+    }
+
     /// The weight of all the terms.
     pub fn weight(&self) -> f64 {
         self.terms.iter().map(|term| term.weight).sum::<f64>().max(f64::MIN_POSITIVE)
@@ -123,15 +113,6 @@ impl QueryVariant {
     /// Dividing by the whole weight would punish long questions, and by nothing, short ones.
     pub fn scale(&self) -> f64 {
         self.weight().sqrt()
-    }
-
-    /// The subjects that the article at `place` does not hold.
-    pub fn missing_from(&self, searcher: &Searcher, place: usize) -> io::Result<Vec<&Term>> {
-        let mut missing = Vec::new();
-        for term in self.subjects() {
-            missing.extend((!term.is_in(searcher, place)?).then_some(term));
-        }
-        Ok(missing)
     }
 
     pub fn nearness(&self, searcher: &Searcher, place: usize) -> io::Result<Option<Nearness>> {
@@ -144,9 +125,12 @@ impl QueryVariant {
         let guess = Language::guess(text);
         let asked_in = guess.filter(|guess| searcher.statistics.languages.contains(guess));
         let (mut terms, mut seen, mut corrections) = (Vec::new(), Vec::new(), 0);
+        let (mut spellings, mut word_tokens) = (Vec::new(), Vec::new());
         for (at, word) in words.iter().enumerate() {
             let stems = analysis::stems(&word.text, &searcher.statistics.languages);
-            let grammar_in = |language: &Language| language.role(&word.text) == Role::Grammar;
+            word_tokens.extend(stems.iter().map(|stem| (Token::of(stem), at)));
+            let grammar_in =
+                |language: &Language| analysis::role(&word.text, *language) == Role::Grammar;
             // In a mixed catalogue, "car" and "son" are grammar only in a French question.
             let grammar = asked_in
                 .as_ref()
@@ -160,19 +144,38 @@ impl QueryVariant {
             {
                 continue;
             }
-            if word.text.chars().all(char::is_alphabetic)
-                && !analysis::is_filler(&word.text, &searcher.statistics.languages)
-            {
-                let misspelt = word.text.chars().count() >= 4
-                    && corrections < MAX_CORRECTIONS
-                    && variants.iter().all(|variant| variant.quality < 1.0);
+            let may_vary = word.text.chars().all(char::is_alphabetic)
+                && !analysis::is_filler(&word.text, &searcher.statistics.languages);
+            if may_vary && variants.iter().all(|variant| variant.quality < 1.0) {
+                let misspelt = word.text.chars().count() >= 4 && corrections < MAX_CORRECTIONS;
                 corrections += usize::from(misspelt);
                 variants.extend(inexact(searcher, &stems, misspelt, &variants)?);
             }
+            let spelt = |key: &str, quality, is_family| Spelling {
+                term: terms.len(),
+                token: Token::of(key),
+                quality,
+                is_family,
+            };
+            spellings
+                .extend(variants.iter().map(|variant| spelt(&variant.key, variant.quality, false)));
+            // The family of a known word picks no candidate, and only helps to measure one.
+            let has_family = |stem: &&String| {
+                may_vary && !variants.is_empty() && stem.chars().count() >= FAMILY_LETTERS
+            };
+            spellings
+                .extend(stems.iter().filter(has_family).map(|stem| spelt(stem, RELATIVE, true)));
             terms.push(term(searcher, &word.text, variants));
             seen.extend(stems);
         }
-        Ok(Self { text: text.to_owned(), words, terms, meaning: None })
+        Ok(Self {
+            text: text.to_owned(),
+            words,
+            terms,
+            spellings: Spellings::new(spellings),
+            word_tokens,
+            meaning: None,
+        })
     }
 }
 
@@ -224,7 +227,7 @@ fn exact(searcher: &Searcher, words: &[Word], at: usize) -> io::Result<Vec<Varia
     held(searcher, keys).collect()
 }
 
-/// Keys a typo away, where the word itself is unknown, and keys of the same family.
+/// For a word that no article holds: keys a typo away, and keys of the same family.
 fn inexact(
     searcher: &Searcher,
     stems: &[String],
@@ -279,10 +282,12 @@ fn term(searcher: &Searcher, word: &str, variants: Vec<Variant>) -> Term {
         .iter()
         .filter(|variant| variant.quality == best)
         .map(|variant| variant.holders.families);
+    let is_filler = analysis::is_filler(word, &searcher.statistics.languages);
     let mut term = Term {
         word: word.to_owned(),
-        is_filler: analysis::is_filler(word, &searcher.statistics.languages),
-        weight: weight(searcher, word, holders.max().unwrap_or(0)),
+        is_filler,
+        weight: searcher.statistics.rarity(holders.max().unwrap_or(0))
+            * if is_filler { FILLER_WEIGHT } else { 1.0 },
         variants: Vec::new(),
         read: Postings::new(),
         unread: Vec::new(),

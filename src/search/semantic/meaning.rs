@@ -68,8 +68,8 @@ pub struct Spread {
 impl Spread {
     pub fn of(pooling: Option<Pooling>) -> Self {
         match pooling {
-            Some(Pooling::Mean) => Self { unrelated: 0.25, worth: 4.0 },
-            _ => Self { unrelated: 0.58, worth: 8.0 },
+            Some(Pooling::Mean) => Self { unrelated: 0.25, worth: 16.0 },
+            _ => Self { unrelated: 0.58, worth: 32.0 },
         }
     }
 
@@ -110,11 +110,12 @@ impl Meanings {
 
     /// Embeds what is new, for as long as `progress` lets it, and returns the number of texts.
     pub fn cover(&mut self, articles: &[Approved], progress: Progress) -> Result<usize> {
-        let wanted: FxHashSet<Digest> = articles.iter().map(|article| article.digest).collect();
+        let wanted: FxHashSet<Digest> =
+            articles.iter().map(|article| article.indexed_digest()).collect();
         self.articles.retain(|digest, _| wanted.contains(digest));
         let (mut waiting, mut missing) = (Vec::new(), FxHashMap::default());
         for article in
-            articles.iter().filter(|article| !self.articles.contains_key(&article.digest))
+            articles.iter().filter(|article| !self.articles.contains_key(&article.indexed_digest()))
         {
             let (texts, headings) = texts(article);
             let keys: Vec<Key> = texts.iter().map(|text| key(text)).collect();
@@ -125,7 +126,7 @@ impl Meanings {
             for (key, text) in new {
                 missing.entry(*key).or_insert((order, text));
             }
-            waiting.push((article.digest, keys, headings));
+            waiting.push((article.indexed_digest(), keys, headings));
         }
         let mut missing = Vec::from_iter(missing);
         missing.sort_unstable_by_key(|(_, (order, _))| *order);
@@ -170,12 +171,14 @@ fn texts(article: &Article) -> (Vec<String>, usize) {
     let others = [article.summary.clone(), article.tags.join(", "), article.extra_text()];
     let mut texts = vec![article.title.clone()];
     texts.extend(
-        others.into_iter().chain(article.questions.clone()).filter(|text| !text.trim().is_empty()),
+        others
+            .into_iter()
+            .chain(article.phrasings().map(|(text, _)| text.to_owned()))
+            .filter(|text| !text.trim().is_empty()),
     );
     let (headings, title) = (texts.len(), text::whole_words(&article.title, 120));
     for part in chunks::of(article) {
-        let words =
-            chunks::words(&article.body[part.span.start.max(part.text_start)..part.span.end]);
+        let words = chunks::words(part.text(article));
         let (label, whole) = match part.heading {
             "" => (None, format!("{title}. {}", words.trim())),
             heading => (

@@ -98,7 +98,9 @@ pub fn write_index(
     }
     // A file that is left out for its drafts may still have an article that is served.
     let served = catalog.articles().iter().flat_map(|article| article.sources());
-    let sources: BTreeSet<&str> = served.chain(files.keys().map(|name| &**name)).collect();
+    let phrasings = listing.file(content::PHRASINGS_FILE).map(|file| &*file.name);
+    let sources: BTreeSet<&str> =
+        served.chain(files.keys().map(|name| &**name)).chain(phrasings).collect();
     let summary = catalog.summary().to_stored(&listing, |file| sources.contains(file));
     let moment = (policy, &*listing, now.as_second());
     snapshot::write(

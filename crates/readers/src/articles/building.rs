@@ -118,7 +118,8 @@ fn article(
         )?;
     }
     let written = entry.body_line.map(|line| (line, FxBuildHasher.hash_one(&body)));
-    let (body, mut panels) = panels::taken_out(links::with_references_inlined(body, file));
+    let body = links::without_signed_pictures(links::with_references_inlined(body, file), file);
+    let (body, mut panels) = panels::taken_out(body);
     let (body, mut sections) =
         outline::outlined(body, panels.iter_mut().flat_map(Panel::offsets).collect());
     panels::add_sections(&body, &panels, &mut sections);

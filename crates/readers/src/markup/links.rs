@@ -3,19 +3,25 @@
 use super::code;
 use content::addresses::{in_markdown, is_relative, is_script};
 use content::edits::{Edit, edited};
+use content::text::pattern;
 use content::{Format, Link};
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
+use regex::Regex;
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 /// Without footnotes, "[^1]: note" would pass for a link's definition.
 const OPTIONS: Options = Options::ENABLE_TABLES.union(Options::ENABLE_FOOTNOTES);
 /// Past this the parser may stop following references, so their definitions must stay.
 const MAX_INLINED_BYTES: usize = 100_000;
+const MAX_PICTURE_ADDRESS_BYTES: usize = 200;
 
 /// A link or an image.
 struct Found {
     kind: LinkType,
+    is_image: bool,
+    start: usize,
     address: String,
     title: String,
     /// All that follows the bracket that closes its text.
@@ -34,7 +40,7 @@ fn found(parser: Parser, body: &str) -> Vec<Found> {
                 text_end = span.start;
                 continue;
             }
-            Event::End(TagEnd::Link | TagEnd::Image) => {
+            Event::End(tag @ (TagEnd::Link | TagEnd::Image)) => {
                 let bracket = body.get(text_end..span.end).and_then(|rest| rest.find(']'));
                 if let Some(((kind, address, title), bracket)) = open.pop().zip(bracket) {
                     let start = text_end + bracket + 1;
@@ -43,7 +49,14 @@ fn found(parser: Parser, body: &str) -> Vec<Found> {
                     let end =
                         span.end + if is_short && body[start..].starts_with("[]") { 2 } else { 0 };
                     let (address, title) = (address.to_string(), title.to_string());
-                    found.push(Found { kind, address, title, tail: start..end });
+                    found.push(Found {
+                        kind,
+                        is_image: tag == TagEnd::Image,
+                        start: span.start,
+                        address,
+                        title,
+                        tail: start..end,
+                    });
                     text_end = end;
                     continue;
                 }
@@ -142,6 +155,39 @@ fn unindented<'a>(body: &'a str, file: &str) -> Cow<'a, str> {
         }
     }
     String::from_utf8(bytes).map_or(body.into(), Cow::from)
+}
+
+/// Leaves only the description of a picture whose address is long or signed. Such an address soon
+/// expires, changes at every pull, and would fill a reply.
+pub fn without_signed_pictures(body: String, file: &str) -> String {
+    static PICTURE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)\.(png|jpe?g|gif|webp|avif|svg)([?#]|$)"));
+    static SIGNED: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)[?&;]([\w-]*signature|sig|jwt|token)="));
+    let is_a_burden = |address: &str| {
+        address.len() > MAX_PICTURE_ADDRESS_BYTES
+            || (address.contains('=') && SIGNED.is_match(address))
+    };
+    if !body
+        .split("](")
+        .skip(1)
+        .any(|rest| is_a_burden(rest.split([' ', '\n']).next().unwrap_or(rest)))
+    {
+        return body;
+    }
+    let prose = unindented(&body, file);
+    let mut edits: Vec<Edit> = Vec::new();
+    for link in found(Parser::new_ext(&prose, OPTIONS), &prose) {
+        if link.kind == LinkType::Inline
+            && is_a_burden(&link.address)
+            && (link.is_image || PICTURE.is_match(&link.address))
+        {
+            edits.extend(link.is_image.then(|| (link.start..link.start + 1, String::new())));
+            edits.push((link.tail, String::new()));
+        }
+    }
+    edits.sort_by_key(|(span, _)| span.start);
+    edited(&body, &edits)
 }
 
 #[cfg(test)]

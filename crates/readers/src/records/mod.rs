@@ -3,4 +3,5 @@
 pub mod dates;
 pub mod fields;
 pub mod front_matter;
+pub mod phrasings;
 pub mod record;

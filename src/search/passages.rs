@@ -1,0 +1,95 @@
+//! What a hit shows of its article: a passage that can be read alone, and other sections to read.
+
+use super::chunks::CHUNK_BYTES;
+use super::features::candidates::Candidate;
+use super::features::sections::PartScore;
+use content::Article;
+use content::text;
+use std::ops::Range;
+
+/// The bytes that the first hits' passages may take. The others have a part's.
+const ROOMS: [usize; 2] = [1800, 1100];
+/// How far a section's appeal may be under that of the best, for it to match well.
+const APPEAL_MARGIN: f64 = 4.0;
+
+/// The best part of each section that matches well, best first. The candidate's own comes first.
+pub fn best_of_each_section(candidate: &Candidate) -> Vec<usize> {
+    let parts = &candidate.parts;
+    let least = parts[candidate.part].appeal - APPEAL_MARGIN;
+    let matches_well = |part: &PartScore| part.can_answer && part.matches && part.appeal >= least;
+    let mut good = Vec::from_iter(
+        (0..parts.len()).filter(|at| *at == candidate.part || matches_well(&parts[*at])),
+    );
+    good.sort_by(|left, right| parts[*right].appeal.total_cmp(&parts[*left].appeal));
+    let mut seen = rustc_hash::FxHashSet::default();
+    good.retain(|at| seen.insert(parts[*at].section));
+    good
+}
+
+/// For the hit at `position`: the whole section of `part` if that fits, and else the text around it.
+pub fn passage(candidate: &Candidate, part: usize, position: usize) -> Range<usize> {
+    let (article, parts) = (&candidate.article, &candidate.parts);
+    let room = ROOMS.get(position).copied().unwrap_or(CHUNK_BYTES);
+    let section = article.whole_span(parts[part].section);
+    if section.len() <= room {
+        return section;
+    }
+    let span = |first: usize, last: usize| article.span(first).start..article.span(last).end;
+    let fits = |span: Range<usize>| {
+        span.len() <= room && section.start <= span.start && span.end <= section.end
+    };
+    let (mut first, mut last) = (part, part);
+    loop {
+        let before = first.checked_sub(1).filter(|at| fits(span(*at, last)));
+        let after = Some(last + 1).filter(|at| *at < parts.len() && fits(span(first, *at)));
+        match (before, after) {
+            (Some(before), Some(after)) if parts[before].appeal > parts[after].appeal => {
+                first = before
+            }
+            (_, Some(after)) => last = after,
+            (Some(before), None) => first = before,
+            (None, None) => break,
+        }
+    }
+    let Range { start, end } = span(first, last);
+    let rest = article.body.get(end..section.end).unwrap_or_default();
+    let sentences = text::sentences(
+        text::whole_words(rest, (start + room).saturating_sub(end) + CHUNK_BYTES),
+        CHUNK_BYTES,
+    );
+    let ends = [end].into_iter().chain(sentences.iter().map(|sentence| end + sentence.end));
+    let (fitting, beyond): (Vec<_>, Vec<_>) = ends.partition(|end| end - start <= room);
+    let is_good = |end: &usize| *end >= section.end || !introduces_more(article, start..*end);
+    start..fitting.into_iter().rev().chain(beyond).find(is_good).unwrap_or(end)
+}
+
+/// Whether a passage ends with a heading, or with a line that only leads to a list, a table or code.
+fn introduces_more(article: &Article, passage: Range<usize>) -> bool {
+    let (Some(shown), Some(rest)) =
+        (article.body.get(passage.clone()), article.body.get(passage.end..))
+    else {
+        return false;
+    };
+    let last = shown.lines().next_back().unwrap_or_default().trim();
+    let next = rest.trim_start_matches(' ').strip_prefix('\n').unwrap_or_default().trim_start();
+    let is_heading = article
+        .section_at(passage.end.saturating_sub(1))
+        .is_some_and(|at| passage.end <= article.sections[at].span.end);
+    let is_rule = |line: &str| {
+        line.starts_with('|') && line.trim_start_matches(['|', ' ', ':']).starts_with("--")
+    };
+    is_heading
+        || last.trim_end_matches(['*', '_']).ends_with([':', '：'])
+        || is_rule(last)
+        || is_rule(next)
+        || (last.starts_with("```") && shown.matches("```").count() % 2 == 1)
+        || (opens_a_block(next) && !opens_a_block(last))
+}
+
+/// A list's item, a table's row or a code fence.
+fn opens_a_block(line: &str) -> bool {
+    let unnumbered = line.trim_start_matches(|letter: char| letter.is_ascii_digit());
+    let marks: &[&str] =
+        if unnumbered.len() < line.len() { &[". ", ") "] } else { &["- ", "* ", "+ ", "|", "```"] };
+    marks.iter().any(|mark| unnumbered.starts_with(mark))
+}
