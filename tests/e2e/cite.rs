@@ -17,8 +17,9 @@ fn a_quote_comes_back_whole_with_its_place_and_is_never_logged(serve: Serve) {
     let site = Site::of(&[("router.md", PAGE)]);
     let mut session = serve(&site);
     let digest = session.get("router")["digest"].take();
+    let reply = cite(&mut session, "router", QUOTE);
     assert_eq!(
-        cite(&mut session, "router", QUOTE),
+        reply,
         json!({ "status": "verified", "article_id": "router", "title": "Your home router", "section": "Restart",
             "section_id": "restart", "url": "https://example.org/router#restart", "language": "en",
             "quote": "Do not unplug the **router** while it restarts.", "context": reply["context"], "source": "router.md",
