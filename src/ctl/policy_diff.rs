@@ -1,7 +1,7 @@
 //! `supportkb policy diff`. A change that cannot be shown to be tighter counts as looser.
 
 use super::common::{Common, verdict};
-use super::policy_terms::{effective, query_trace};
+use super::policy_terms::{PUBLIC_OFFER, effective, query_trace};
 use crate::policy::Policy;
 use crate::terminal::columns;
 use crate::wire::{name_of, named};
@@ -44,11 +44,7 @@ pub fn run(old: &Policy, new: &Policy, common: &Common) -> Result<ExitCode> {
                 old: old.clone(),
                 new: new.clone(),
                 effect: effect(key, old, new),
-                reveals: new
-                    .as_str()
-                    .filter(|_| key == "log.query")
-                    .and_then(named)
-                    .map(query_trace),
+                reveals: reveals(key, new),
             });
         };
         let [old, new] = [&old, &new].map(|keys| keys.get(key).unwrap_or(&Value::Null));
@@ -101,6 +97,14 @@ fn flattened(policy: &Policy) -> BTreeMap<String, Value> {
         keys.extend(fields.map(|(key, value)| (format!("{name}.{key}"), value.clone())));
     }
     keys
+}
+
+fn reveals(key: &str, new: &Value) -> Option<String> {
+    match (key, new.as_str()?) {
+        ("log.query", setting) => named(setting).map(query_trace),
+        ("http.proxies", _) => Some(PUBLIC_OFFER.to_owned()),
+        _ => None,
+    }
 }
 
 fn effect(key: &str, old: &Value, new: &Value) -> Effect {
@@ -159,9 +163,11 @@ fn for_people(changes: &[Change]) -> String {
     if changes.is_empty() {
         "The two policies have the same effect.".to_owned()
     } else {
-        let notes = changes.iter().filter_map(|change| change.reveals.as_ref());
-        let notes: String =
-            notes.map(|kept| format!("\n\nOf a query, the log will now keep {kept}.")).collect();
-        columns(&changes.iter().map(row).collect::<Vec<_>>()) + &notes
+        let note = |Change { key, reveals, .. }: &Change| {
+            let lead = if key == "log.query" { "Of a query, the log will now keep" } else { "Now" };
+            Some(format!("\n\n{lead} {}.", reveals.as_ref()?))
+        };
+        let notes = BTreeSet::from_iter(changes.iter().filter_map(note));
+        columns(&changes.iter().map(row).collect::<Vec<_>>()) + &String::from_iter(notes)
     }
 }

@@ -1,7 +1,7 @@
 //! `supportkb policy explain`: what a server with this policy may do, in plain words.
 
 use super::common::Common;
-use super::policy_terms::{effective, query_trace};
+use super::policy_terms::{PUBLIC_OFFER, effective, query_trace};
 use super::policy_warnings::warnings;
 use crate::catalog::{LockMode, UrlPattern};
 use crate::policy::{Limits, OAuth, OnInvalid, Policy, Sink};
@@ -284,9 +284,7 @@ fn callers(policy: &Policy) -> Vec<String> {
         )
     }));
     lines.extend(policy.oauth.iter().flat_map(|oauth| signing_in(policy, oauth)));
-    lines.extend(
-        http.allow_anonymous.then(|| "Over HTTP, on loopback: anyone, for public.".to_owned()),
-    );
+    lines.extend(http.allow_anonymous.then(|| without_token(policy)));
     lines.push(match lines.len() {
         1 => "Over HTTP: nobody.".to_owned(),
         _ => format!(
@@ -302,9 +300,23 @@ fn callers(policy: &Policy) -> Vec<String> {
     lines
 }
 
+fn without_token(policy: &Policy) -> String {
+    if !policy.http.is_public() {
+        return "Over HTTP, on loopback: anyone, for public.".to_owned();
+    }
+    format!(
+        "Over HTTP: {PUBLIC_OFFER}, at {} calls a minute for each address on each replica. Only these \
+         proxies may state a caller's address, which is never logged: {}.",
+        policy.limits.calls_per_minute,
+        listed(policy.http.proxies.iter().copied().map(String::from))
+    )
+}
+
 fn signing_in(policy: &Policy, oauth: &OAuth) -> Vec<String> {
+    let client =
+        oauth.named_client().map_or("", |_| " (as its aud, or its client_id if it has no aud)");
     let tokens = format!(
-        "Over HTTP: whoever has an unexpired token from {} for {}, signed with a key in {}, at {} \
+        "Over HTTP: whoever has an unexpired token from {} for {}{client}, signed with a key in {}, at {} \
          calls a minute each on each replica. Its claim \"{}\" gives roles, and with none it gets nothing.",
         oauth.issuer.as_str(),
         oauth.token_audience(),
@@ -317,9 +329,13 @@ fn signing_in(policy: &Policy, oauth: &OAuth) -> Vec<String> {
             Some(tools) => format!("only these tools: {}", listed(tools.iter().map(name_of))),
             None => "every tool, resource and prompt above".to_owned(),
         };
-        let (name, value) = (role.name.as_str(), role.value());
+        let holders = match role.anyone {
+            true => "anyone who has such a token".to_owned(),
+            false => format!("the value \"{}\"", role.value()),
+        };
         format!(
-            "Role {name}, for the value \"{value}\": {}, with {offer}.",
+            "Role {}, for {holders}: {}, with {offer}.",
+            role.name.as_str(),
             listed(&role.audiences)
         )
     });

@@ -31,6 +31,10 @@ pub fn effective(policy: &Policy) -> Value {
     keys
 }
 
+/// What `http.proxies` opens, which its name does not say.
+pub const PUBLIC_OFFER: &str = "anyone who reaches a proxy or the server's port can read the \
+                                public articles without signing in";
+
 /// What an event keeps of a query under a setting of `log.query`.
 pub fn query_trace(setting: QueryLogging) -> String {
     let length = "its length (query_chars) and the names of the rules that matched (redacted)";

@@ -105,7 +105,20 @@ pub fn warnings(policy: &Policy) -> Vec<String> {
             "Any user of this host can read log.key_file.",
         ),
         (
-            policy.http.allow_anonymous,
+            policy.http.is_public(),
+            "http.proxies makes this a public help centre: anyone can read and copy every article \
+             that names no audience, or names public.",
+        ),
+        (
+            policy
+                .roles()
+                .iter()
+                .any(|role| role.anyone && role.audiences.iter().any(|one| one != "public")),
+            "A role for anyone reads articles that are not public: check who can get an account \
+             at the provider.",
+        ),
+        (
+            policy.http.allow_anonymous && !policy.http.is_public(),
             "http.allow_anonymous lets in any process of this host without a token, and \
              anyone behind a local proxy.",
         ),

@@ -2,15 +2,17 @@
 
 use anyhow::{Context, Result, ensure};
 use content::text;
-use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
-use jsonwebtoken::{AlgorithmFamily, DecodingKey, Header};
+use jsonwebtoken::jwk::{AlgorithmParameters, EllipticCurve, Jwk, PublicKeyUse};
+use jsonwebtoken::{DecodingKey, DecodingKeyKind, Header};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::io::Read;
 
 pub const MAX_KEYS_BYTES: usize = 1 << 20;
+const MIN_RSA_BITS: usize = 2048;
 
-/// Never empty, and never with a shared secret: whoever can read the file could sign with that.
+/// Never with a shared secret: whoever can read the file could sign with that. At least one key is
+/// not weak, and the weak ones are kept only to say why their tokens are refused.
 pub struct KeySet(Vec<(Jwk, DecodingKey)>);
 
 #[derive(Deserialize)]
@@ -34,15 +36,19 @@ impl KeySet {
             let jwk: Jwk = serde_json::from_value(key).ok()?;
             let key = DecodingKey::from_jwk(&jwk).ok()?;
             let signs = matches!(jwk.common.public_key_use, None | Some(PublicKeyUse::Signature));
-            (signs && key.family() != AlgorithmFamily::Hmac).then_some((jwk, key))
+            (signs && is_supported(&jwk, &key)).then_some((jwk, key))
         };
-        let keys: Vec<_> = document.keys.into_iter().filter_map(usable).collect();
-        ensure!(!keys.is_empty(), "it holds no RSA, EC or Ed25519 key for signatures");
-        Ok(Self(keys))
+        let keys = Self(document.keys.into_iter().filter_map(usable).collect());
+        ensure!(
+            keys.count() > 0,
+            "it holds no RSA key of 2,048 bits or more, and no P-256, P-384 or Ed25519 key, for signatures"
+        );
+        Ok(keys)
     }
 
+    /// Of the keys that can sign someone in.
     pub fn count(&self) -> usize {
-        self.0.len()
+        self.0.iter().filter(|(_, key)| !is_weak(key)).count()
     }
 
     /// The keys that a token with this header may have been signed with.
@@ -58,4 +64,25 @@ impl KeySet {
         };
         self.0.iter().filter(fits).map(|(_, key)| key)
     }
+}
+
+fn is_supported(jwk: &Jwk, key: &DecodingKey) -> bool {
+    match &jwk.algorithm {
+        AlgorithmParameters::RSA(_) => true,
+        AlgorithmParameters::EllipticCurve(own) => {
+            matches!(own.curve, EllipticCurve::P256 | EllipticCurve::P384)
+        }
+        // The library panics on a shorter one.
+        AlgorithmParameters::OctetKeyPair(own) => {
+            own.curve == EllipticCurve::Ed25519
+                && key.try_get_as_bytes().is_ok_and(|bytes| bytes.len() == 32)
+        }
+        _ => false,
+    }
+}
+
+pub(super) fn is_weak(key: &DecodingKey) -> bool {
+    let DecodingKeyKind::RsaModulusExponent { n: modulus, .. } = key.kind() else { return false };
+    let bits = modulus.iter().flat_map(|byte| (0..8).rev().map(move |bit| byte >> bit & 1));
+    bits.skip_while(|bit| *bit == 0).count() < MIN_RSA_BITS
 }

@@ -2,6 +2,7 @@
 
 mod key_file;
 mod keys;
+mod kind;
 mod token;
 
 pub use key_file::KeyFile;

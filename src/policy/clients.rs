@@ -1,5 +1,6 @@
 //! The keys that only a server on HTTP uses.
 
+use super::proxies::Proxy;
 use super::values::{LastDay, Within, public};
 use content::text;
 use schemars::JsonSchema;
@@ -8,11 +9,13 @@ use serde::{Deserialize, Serialize};
 #[derive(Deserialize, JsonSchema, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Http {
-    /// Serve `public` articles to requests that have no token. The server then listens on loopback only.
+    /// Serve `public` articles to requests that have no token. Without `proxies`, on loopback only.
     pub allow_anonymous: bool,
+    /// Offer that to everyone, with a quota for each address. These proxies give it in X-Forwarded-For.
+    pub proxies: Vec<Proxy>,
     /// The values of the Host header to accept, with or without a port.
     pub hosts: Vec<String>,
-    /// The values of the Origin header to accept. With none, no web page may call.
+    /// The values of the Origin header to accept, and to answer with CORS headers. With none, no web page may call.
     pub origins: Vec<String>,
     /// One more is turned away.
     pub max_connections: Within<1, 10_000>,
@@ -22,10 +25,18 @@ pub struct Http {
     pub metrics: bool,
 }
 
+impl Http {
+    /// Whether requests without a token are served from anywhere.
+    pub fn is_public(&self) -> bool {
+        self.allow_anonymous && !self.proxies.is_empty()
+    }
+}
+
 impl Default for Http {
     fn default() -> Self {
         Self {
             allow_anonymous: false,
+            proxies: Vec::new(),
             hosts: ["localhost", "127.0.0.1", "::1"].map(str::to_owned).into(),
             origins: Vec::new(),
             max_connections: Within(256),

@@ -63,6 +63,12 @@ pub(super) fn between_keys(keys: &Keys, sets_default_results: bool) -> Checked {
         "http.hosts is empty; name the host that clients use",
     )?;
     refuse(
+        !keys.http.proxies.is_empty() && !keys.http.allow_anonymous,
+        "http.proxies",
+        "http.proxies is only for callers without a token; remove it, or set allow_anonymous = true \
+         to offer the public articles to everyone",
+    )?;
+    refuse(
         log.sink == Sink::File && log.path.is_none(),
         "log.sink",
         "this sink needs a file; add path = \"logs/mcp-calls.log\"",
@@ -114,6 +120,11 @@ fn roles(keys: &Keys) -> Checked {
                 || role.name.as_str().contains(ClientName::BETWEEN_ROLES),
             &key,
             "the log could not tell this role from another caller; give it a name of its own, without +",
+        )?;
+        refuse(
+            role.anyone && role.value.is_some(),
+            &key,
+            "this role is for anyone who signs in, so its value would be ignored; remove one of the two",
         )?;
         audiences(keys, &role.audiences, &key, "role")?;
         for tool in role.tools.iter().flatten() {

@@ -6,6 +6,7 @@ mod conflicts;
 mod keys;
 mod load;
 mod oauth;
+mod proxies;
 mod rate;
 mod sources;
 #[cfg(test)]
@@ -18,5 +19,6 @@ pub use clients::{ClientName, TokenHash};
 pub use keys::*;
 pub use load::Policy;
 pub use oauth::{Address, OAuth};
+pub use proxies::Proxy;
 pub use rate::Rate;
 pub use sources::{Source, SourceKind, SourceUrl};

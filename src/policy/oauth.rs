@@ -16,7 +16,7 @@ pub struct OAuth {
     pub issuer: Address,
     /// The address that clients connect to, such as "https://kb.example.org/mcp".
     pub resource: Address,
-    /// What a token's `aud` must hold. The default is `resource`.
+    /// What a token's `aud` must hold, or its `client_id` if it has no `aud`. The default is `resource`.
     pub token_audience: Option<String>,
     /// The provider's public keys. `supportkb jwks refresh` writes it, and the server rereads it.
     pub jwks_file: PathBuf,
@@ -38,6 +38,11 @@ impl OAuth {
     pub fn token_audience(&self) -> &str {
         self.token_audience.as_deref().unwrap_or(self.resource.as_str())
     }
+
+    /// The client whose tokens need no `aud`. The server's own address names no client.
+    pub fn named_client(&self) -> Option<&str> {
+        Some(self.token_audience()).filter(|named| *named != self.resource.as_str())
+    }
 }
 
 #[derive(Deserialize, JsonSchema, Serialize)]
@@ -47,6 +52,9 @@ pub struct Role {
     pub name: ClientName,
     /// The value of the claim that gives this role. The default is `name`.
     pub value: Option<String>,
+    /// Give this role to anyone who has signed in, whatever the claim holds.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub anyone: bool,
     /// What it may see, out of data.audiences.
     #[serde(default = "public")]
     pub audiences: Vec<String>,

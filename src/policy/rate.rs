@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Instant;
 
+#[derive(Clone)]
 pub struct Rate {
     pub per_minute: usize,
     start: Instant,

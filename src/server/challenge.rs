@@ -11,6 +11,7 @@ const METADATA: &str = "oauth-protected-resource";
 
 /// A client that was told no address tries the resource's own, then the host's.
 pub fn is_metadata(oauth: &OAuth, path: &str) -> bool {
+    let path = path.strip_suffix('/').unwrap_or(path);
     path == oauth.resource.well_known(METADATA).path()
         || path.strip_prefix("/.well-known/") == Some(METADATA)
 }
@@ -34,7 +35,8 @@ pub fn refusal(denial: &Denial, oauth: Option<&OAuth>) -> Response {
     let (status, error, remedy) = match denial {
         Denial::NoToken => (StatusCode::UNAUTHORIZED, None, send),
         Denial::BadToken(..) => (StatusCode::UNAUTHORIZED, Some("invalid_token"), send),
-        Denial::NoRole(_) => (StatusCode::FORBIDDEN, Some("insufficient_scope"), ask),
+        Denial::NoRole(..) => (StatusCode::FORBIDDEN, Some("insufficient_scope"), ask),
+        Denial::NoAddress => (StatusCode::BAD_REQUEST, None, ask),
         Denial::NoKeys => (StatusCode::SERVICE_UNAVAILABLE, None, ask),
     };
     let mut response = plain(status, &format!("Refused, because {}. {remedy}", denial.cause()));
@@ -51,7 +53,7 @@ pub fn refusal(denial: &Denial, oauth: Option<&OAuth>) -> Response {
         Vec::from_iter(given).join(",")
     });
     if let Ok(challenge) = HeaderValue::try_from(format!("Bearer{}", fields.unwrap_or_default()))
-        && status.is_client_error()
+        && matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN)
     {
         response.headers_mut().insert(WWW_AUTHENTICATE, challenge);
     }

@@ -3,8 +3,8 @@
 use super::admission::{self, Admitted};
 use super::handler::Handler;
 use super::responses::{self, Response, plain};
-use super::share::Shares;
-use super::{challenge, exchange};
+use super::shares::Shares;
+use super::{challenge, cors, exchange};
 use crate::audit::{Metrics, State};
 use crate::oauth::KeyFile;
 use crate::policy::Source;
@@ -12,8 +12,9 @@ use crate::sandbox::Confined;
 use crate::service::{Caller, Service};
 use crate::store::last_pull;
 use hyper::body::Incoming;
-use hyper::header::{AUTHORIZATION, CACHE_CONTROL, CONNECTION, HeaderValue};
+use hyper::header::{CACHE_CONTROL, CONNECTION, HeaderValue};
 use hyper::{Request, StatusCode};
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -34,9 +35,32 @@ impl Gate {
         Self { service, confined: confined.clone(), keys: keys.map(Arc::new), shares }
     }
 
-    pub async fn reply(&self, request: Request<Incoming>) -> Response {
+    pub async fn reply(&self, request: Request<Incoming>, peer: IpAddr) -> Response {
+        let (head, body) = request.into_parts();
+        let origin = match head.uri.path() {
+            // The operator's routes are not for web pages.
+            "/health" | "/metrics" => None,
+            _ => cors::accepted_origin(&self.service.policy, &head).await,
+        };
+        let mut response = if origin.is_some() && cors::is_preflight(&head) {
+            cors::preflight()
+        } else {
+            self.route(Request::from_parts(head, body), peer).await
+        };
+        if let Some(origin) = origin {
+            cors::reveal_to(origin, &mut response);
+        }
+        response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
+        // The client then sends its next request on a new connection, which the next server takes.
+        if *self.service.closing.borrow() || self.service.live.is_replaced() {
+            response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+        }
+        response
+    }
+
+    async fn route(&self, request: Request<Incoming>, peer: IpAddr) -> Response {
         let (oauth, metrics) = (&self.service.policy.oauth, &self.service.log.metrics);
-        let mut response = match (request.uri().path(), oauth, metrics) {
+        match (request.uri().path(), oauth, metrics) {
             (path @ ("/mcp" | "/mcp/"), ..)
                 if self.service.live.finds_it_replaced(&self.service.policy, &self.confined) =>
             {
@@ -44,7 +68,7 @@ impl Gate {
             }
             ("/mcp" | "/mcp/", ..) => {
                 let start = Instant::now();
-                let response = self.mcp(request).await;
+                let response = self.mcp(request, peer).await;
                 metrics.iter().for_each(|metrics| metrics.time_request(start.elapsed()));
                 response
             }
@@ -60,20 +84,15 @@ impl Gate {
                 responses::json(StatusCode::OK, &challenge::metadata(oauth))
             }
             _ => plain(StatusCode::NOT_FOUND, "MCP is at /mcp."),
-        };
-        response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
-        // The client then sends its next request on a new connection, which the next server takes.
-        if *self.service.closing.borrow() || self.service.live.is_replaced() {
-            response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
         }
-        response
     }
 
-    async fn mcp(&self, request: Request<Incoming>) -> Response {
-        let (service, authorization) = (&self.service, request.headers().get(AUTHORIZATION));
-        match admission::admit(service, self.keys.as_ref(), authorization).await {
-            Ok(Admitted { access, subject, until }) => {
-                let share = self.shares.of(&access, subject.clone());
+    async fn mcp(&self, request: Request<Incoming>, peer: IpAddr) -> Response {
+        let service = &self.service;
+        match admission::admit(service, self.keys.as_ref(), request.headers(), peer).await {
+            Ok(admitted) => {
+                let share = self.shares.of(&admitted);
+                let Admitted { access, subject, until, .. } = admitted;
                 let caller = Caller::remote(service.clone(), access, subject, share.rate.clone());
                 exchange::serve(Handler::new(caller, Some(share), until), request).await
             }

@@ -42,7 +42,7 @@ impl Listener {
         ensure!(
             policy.admits_over_http(),
             "the policy lets nobody in over HTTP; add a [[clients]] table with name and \
-             token_sha256, or [oauth], or for loopback set allow_anonymous = true under [http]"
+             token_sha256, or [oauth], or set allow_anonymous = true under [http]"
         );
         let socket = match (inherited, address) {
             (Some(socket), _) => socket.into(),
@@ -57,9 +57,9 @@ impl Listener {
             "the socket from systemd is not TCP; give ListenStream an address and a port",
         )?;
         ensure!(
-            !policy.http.allow_anonymous || address.ip().is_loopback(),
+            !policy.http.allow_anonymous || policy.http.is_public() || address.ip().is_loopback(),
             "http.allow_anonymous is for loopback, and {address} is not; listen on \
-             127.0.0.1, or use [[clients]]"
+             127.0.0.1, use [[clients]], or name the proxy of a public help centre in http.proxies"
         );
         // Accepted sockets inherit these. The kernel then drops a client that stops reading.
         sockopt::set_tcp_nodelay(&socket, true)?;
@@ -117,11 +117,11 @@ impl Listener {
                         service.record_refusal(ClientName::anonymous().into(), call);
                         let _ = stream.write_all(BUSY).await;
                     }
-                    Ok((stream, _)) => {
+                    Ok((stream, peer)) => {
                         let gate = gate.clone();
                         let reply = hyper::service::service_fn(move |request| {
                             let gate = gate.clone();
-                            async move { Ok::<_, Infallible>(gate.reply(request).await) }
+                            async move { Ok::<_, Infallible>(gate.reply(request, peer.ip()).await) }
                         });
                         tokio::spawn(
                             open.watch(protocol.serve_connection(TokioIo::new(stream), reply)),

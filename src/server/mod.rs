@@ -2,14 +2,18 @@
 
 mod admission;
 mod challenge;
+mod cors;
 mod exchange;
 mod gate;
 mod handler;
 mod http;
 mod listing;
 mod messages;
+mod network;
+mod network_shares;
 mod responses;
 mod share;
+mod shares;
 mod stdio;
 mod subscriptions;
 

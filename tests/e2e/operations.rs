@@ -12,7 +12,7 @@ fn signal(server: &Session, signal: Signal) {
 }
 
 /// Sends slow searches and does not wait for their replies.
-fn flood(server: &Session, calls: usize) -> Vec<std::net::TcpStream> {
+pub fn flood(server: &Session, headers: &str, calls: usize) -> Vec<std::net::TcpStream> {
     let mut random = fastrand::Rng::with_seed(1);
     let query =
         String::from_iter((1..=1000).map(|at| if at % 12 == 0 { ' ' } else { random.lowercase() }));
@@ -21,7 +21,9 @@ fn flood(server: &Session, calls: usize) -> Vec<std::net::TcpStream> {
         "tools/call",
         json!({ "name": "search_articles", "arguments": { "query": query } }),
     );
-    (0..calls).map(|_| server.open(&(server.head("POST /mcp", "", call.len()) + &call))).collect()
+    (0..calls)
+        .map(|_| server.open(&(server.head("POST /mcp", headers, call.len()) + &call)))
+        .collect()
 }
 
 #[test]
@@ -32,7 +34,7 @@ fn a_client_does_not_wait_behind_the_flood_of_another() {
     let site = Site::sample()
         .set(&format!("clients = [{}]\nhttp.max_connections = 10000", clients.join(", ")));
     let mut server = site.serve_http();
-    let waiting = flood(&server, calls);
+    let waiting = flood(&server, "", calls);
     eventually(|| !site.events("call").is_empty());
     server.token = "o".to_owned();
     assert_eq!(server.get("kb-001")["id"], "kb-001");
@@ -46,7 +48,7 @@ fn a_client_does_not_wait_behind_the_flood_of_another() {
 fn a_client_cannot_fill_every_connection_with_calls() {
     let site = Site::sample().set("http.max_connections = 16");
     let server = site.serve_http();
-    let replies = Vec::from_iter(flood(&server, 16).into_iter().map(|call| response(call).1));
+    let replies = Vec::from_iter(flood(&server, "", 16).into_iter().map(|call| response(call).1));
     let refused = replies.iter().filter(|reply| reply.contains("too many calls in flight")).count();
     assert!((1..=4).contains(&refused), "{replies:?}");
     assert_eq!(site.read("logs/calls.log").matches("limit_reached").count(), refused);

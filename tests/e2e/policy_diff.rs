@@ -54,7 +54,8 @@ const CHANGES: &[(&str, &str, &str)] = &[
     ("log.key_file", "'key'", "looser tighter"),
     ("log.redact", "[{ name = 'a', pattern = 'a' }]", "tighter looser"),
     ("sandbox.mode", "'best-effort'", "looser tighter"),
-    ("http.allow_anonymous", "true", "looser tighter"),
+    ("http.allow_anonymous", "false", "tighter looser"),
+    ("http.proxies", "['127.0.0.1']", "looser tighter"),
     ("http.hosts", "['localhost']", "tighter looser"),
     ("http.origins", "['null']", "looser tighter"),
     ("http.max_connections", "300", "looser tighter"),
@@ -73,6 +74,7 @@ const CHANGES: &[(&str, &str, &str)] = &[
     ("oauth.scopes", "['kb']", "looser tighter"),
     ("oauth.roles.name", "'other'", "looser+tighter looser+tighter"),
     ("oauth.roles.value", "'everyone'", "looser looser"),
+    ("oauth.roles.anyone", "true", "looser tighter"),
     ("oauth.roles.audiences", "['public', 'staff']", "looser tighter"),
     ("oauth.roles.tools", "['report_answer']", "tighter looser"),
 ];
@@ -84,6 +86,7 @@ fn base() -> Value {
         "sources": [{ "name": "help", "kind": "website", "url": "https://help.example.org/" }],
         "tools": { "allow": ["report_answer"] },
         "log": { "sink": "journald", "path": "calls.log" },
+        "http": { "allow_anonymous": true },
         "clients": [{ "name": "desk", "token_sha256": "0".repeat(64) }],
         "oauth": {
             "issuer": "https://login.example.org", "resource": "https://kb.example.org/mcp",

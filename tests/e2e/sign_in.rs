@@ -7,11 +7,11 @@ use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Read, Write};
 
 const ISSUER: &str = "https://login.example.org";
-const RESOURCE: &str = "https://kb.example.org/mcp";
+pub const RESOURCE: &str = "https://kb.example.org/mcp";
 const METADATA: &str = "https://kb.example.org/.well-known/oauth-protected-resource/mcp";
 
 /// A P-256 key in PKCS #8, whose secret is one byte over and over.
-fn key(seed: u8) -> EncodingKey {
+pub fn key(seed: u8) -> EncodingKey {
     let head = "3041020100301306072a8648ce3d020106082a8648ce3d030107042730250201010420";
     EncodingKey::from_ec_der(&[hex::decode(head).unwrap(), vec![seed; 32]].concat())
 }
@@ -24,7 +24,7 @@ fn jwks(seeds: &[u8]) -> String {
     json!({ "keys": Vec::from_iter(keys.chain(others)) }).to_string()
 }
 
-fn claims(changes: Value) -> Value {
+pub fn claims(changes: Value) -> Value {
     let soon = jiff::Timestamp::now().as_second() + 3600;
     let mut claims = json!({ "iss": ISSUER, "aud": RESOURCE, "sub": "zorglub", "exp": soon, "groups": ["support"] });
     let all = claims.as_object_mut().unwrap();
@@ -33,11 +33,11 @@ fn claims(changes: Value) -> Value {
     claims
 }
 
-fn token(seed: u8, changes: Value) -> String {
+pub fn token(seed: u8, changes: Value) -> String {
     jsonwebtoken::encode(&Header::new(Algorithm::ES256), &claims(changes), &key(seed)).unwrap()
 }
 
-fn site() -> Site {
+pub fn site() -> Site {
     let site = Site::sample().open().set(&format!(
         "data.audiences = ['public', 'staff', 'legal']
          [oauth]
@@ -57,7 +57,7 @@ fn site() -> Site {
 }
 
 /// The whole response, with its headers.
-fn knock(server: &mut Session, token: &str) -> String {
+pub fn knock(server: &mut Session, token: &str) -> String {
     server.token = token.to_owned();
     let (ping, mut response) = (request(1, "ping", json!({})), String::new());
     let start = server.head("POST /mcp", "", ping.len()) + &ping;
@@ -71,7 +71,7 @@ fn a_client_without_a_token_learns_where_to_sign_in() {
     let challenge =
         format!("www-authenticate: Bearer resource_metadata=\"{METADATA}\", scope=\"kb groups\"\r");
     assert_has(&knock(&mut server, ""), &["HTTP/1.1 401", &challenge]);
-    for path in ["/mcp", ""] {
+    for path in ["/mcp", "/mcp/", ""] {
         let (_, body) =
             server.http(&format!("GET /.well-known/oauth-protected-resource{path}"), "", "");
         let metadata: Value = serde_json::from_str(&body).unwrap();
@@ -107,7 +107,7 @@ fn each_flaw_of_a_token_is_refused_and_named() {
         // {"alg":"none"}
         (format!("eyJhbGciOiJub25lIn0.{}.", parts[1]), "not a signed JWT"),
         ("zorglub".to_owned(), "not a signed JWT"),
-        (shared.unwrap(), "none of the provider's keys"),
+        (shared.unwrap(), "algorithm is not supported"),
         (token(2, json!({})), "none of the provider's keys"),
         (
             [parts[0], other.split('.').nth(1).unwrap(), parts[2]].join("."),
@@ -135,7 +135,8 @@ fn each_flaw_of_a_token_is_refused_and_named() {
         json!([]),
         json!(["Support"]),
         json!("not support"),
-        json!({ "support": true }),
+        json!({ "support": false }),
+        json!({ "support": null, "other": { "support": true } }),
     ] {
         assert_has(
             &knock(&mut server, &token(1, json!({ "groups": groups }))),
@@ -297,6 +298,7 @@ fn a_doubtful_sign_in_policy_is_refused() {
         ("oauth.jwks_file = 'policy.toml'", "replace the policy"),
         ("oauth.roles = [{ name = 'a', audiences = ['board'] }]", "not in data.audiences"),
         ("oauth.roles = [{ name = 'a', tools = ['report_answer'] }]", "not in tools.allow"),
+        ("oauth.roles = [{ name = 'a', anyone = true, value = 'b' }]", "remove one of the two"),
         ("oauth.roles = [{ name = 'a' }, { name = 'a' }]", "name of its own"),
         (
             &format!(
