@@ -21,7 +21,8 @@ fn a_quote_comes_back_whole_with_its_place_and_is_never_logged(serve: Serve) {
         cite(&mut session, "router", QUOTE),
         json!({ "status": "verified", "article_id": "router", "title": "Your home router", "section": "Restart",
             "section_id": "restart", "url": "https://example.org/router#restart", "language": "en",
-            "quote": "Do not unplug the **router** while it restarts.", "context": reply["context"], "source": "router.md",
+            "quote": "Do not unplug the **router** while it restarts.", "source": "router.md",
+            "context": "# Your home router\n\n## Restart\n\nWait. Do not unplug the **router** while it restarts. Then test.",
             "digest": digest, "needs_human_review": true })
     );
     let altered = cite(&mut session, "router", "Do unplug the router while it restarts");
