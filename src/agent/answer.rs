@@ -14,12 +14,15 @@ pub struct Answer {
     /// The query that found the article, where the user's own words did not.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rewritten_query: Option<String>,
-    /// Why the model's plan was set aside.
+    /// Why the model was set aside, wholly or in part, and the server's verdict stands.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plan_rejected: Option<&'static str>,
     /// With a model: what this question cost.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub usage: Option<Usage>,
+    /// That of the agent's own sentences.
+    #[serde(skip)]
+    pub language: Language,
 }
 
 #[derive(Serialize)]
@@ -83,19 +86,29 @@ pub struct Citation {
 pub struct Suggestion {
     pub id: String,
     pub title: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub section: Option<String>,
+    pub section_id: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
 }
 
-pub fn abstention(question: &str, hits: Vec<Hit>) -> Outcome {
-    let answer = match Language::guess(question).map(Language::name) {
-        Some("english") => "I cannot find an approved article for this request.",
-        Some("spanish") => "No encuentro ningún artículo aprobado para esta consulta.",
-        Some("german") => "Ich finde keinen freigegebenen Artikel zu dieser Anfrage.",
-        Some("italian") => "Non trovo un articolo approvato per questa richiesta.",
-        Some("portuguese") => "Não encontro um artigo aprovado para este pedido.",
-        Some("dutch") => "Ik vind geen goedgekeurd artikel voor deze vraag.",
-        _ => "Je ne trouve pas d’article approuvé pour cette demande.",
+pub fn abstention(language: Language, hits: Vec<Hit>) -> Outcome {
+    let answer = match language.name() {
+        "french" => "Je ne trouve pas d’article approuvé pour cette demande.",
+        "spanish" => "No encuentro ningún artículo aprobado para esta consulta.",
+        "german" => "Ich finde keinen freigegebenen Artikel zu dieser Anfrage.",
+        "italian" => "Non trovo un articolo approvato per questa richiesta.",
+        "portuguese" => "Não encontro um artigo aprovado para este pedido.",
+        "dutch" => "Ik vind geen goedgekeurd artikel voor deze vraag.",
+        _ => "I cannot find an approved article for this request.",
     };
-    let suggestions =
-        hits.into_iter().map(|hit| Suggestion { id: hit.id, title: hit.title }).collect();
-    Outcome::InsufficientContext { answer, suggestions }
+    let suggestion = |Hit { id, title, section, section_id, url, .. }| Suggestion {
+        id,
+        title,
+        section,
+        section_id,
+        url,
+    };
+    Outcome::InsufficientContext { answer, suggestions: hits.into_iter().map(suggestion).collect() }
 }

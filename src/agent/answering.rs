@@ -12,6 +12,7 @@ use super::modes::read::Research;
 use super::reading::{self, Read, Spot};
 use crate::wire::{Hit, LlmMode, Tool, Usage, name_of};
 use anyhow::Result;
+use content::text::Language;
 
 /// A model that reads is shown more hits than a person, as far as the policy allows.
 const HITS_FOR_A_MODEL: usize = 5;
@@ -68,7 +69,10 @@ impl Agent {
             self.word(question, grounded).await?;
         }
         let tool_calls = client.calls.take();
+        let usual = client.usual_language.get().unwrap_or(Language::ENGLISH);
+        let language = Language::evident(question, usual).unwrap_or(usual);
         Ok(Answer {
+            language,
             question: question.to_owned(),
             tools: client.tools.iter().map(|tool| tool.name.to_string()).collect(),
             selected_tool: steps.iter().map(name_of).collect::<Vec<_>>().join(" -> "),
@@ -76,7 +80,7 @@ impl Agent {
             plan_rejected: found.plan_rejected,
             usage: self.llm.as_ref().map(|llm| Usage { tool_calls, ..llm.usage.take() }),
             outcome: grounded.map_or_else(
-                || abstention(question, found.hits),
+                || abstention(language, found.hits),
                 |found| Outcome::Grounded(found.into()),
             ),
         })
@@ -108,10 +112,8 @@ impl Agent {
         question: &str,
         earlier: &[String],
     ) -> Result<Finding> {
-        if self.mode == LlmMode::Read
-            && let Some(finding) = research.run(llm, question, earlier).await?
-        {
-            return Ok(finding);
+        if self.mode == LlmMode::Read {
+            return research.run(llm, question, earlier).await;
         }
         let finding = pick::pick(llm, &self.client, question, &research.seen).await?;
         research

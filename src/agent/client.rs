@@ -3,10 +3,12 @@
 use super::launch::{Launch, Server};
 use crate::wire::{
     CiteReply, Feedback, FeedbackReply, Hit, Names, Operation, Origin, Profile, Prompt, ReadReply,
-    SearchReply, TextPage, Tool, Verified, name_of,
+    SearchReply, TOKEN_VARIABLE, TextPage, Tool, USUAL_LANGUAGE_KEY, Verified, mcp_address,
+    name_of,
 };
 use crate::{terminal, web};
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use content::text::Language;
 use reqwest::Url;
 use rmcp::RoleClient;
 use rmcp::model::{
@@ -25,8 +27,6 @@ use serde_json::{Value, json};
 use std::cell::Cell;
 use std::time::Duration;
 
-const TOKEN_VARIABLE: &str = "SUPPORTKB_TOKEN";
-
 pub struct Client {
     connection: RunningService<RoleClient, ()>,
     server: Option<Server>,
@@ -37,6 +37,8 @@ pub struct Client {
     pub names: &'static Names,
     /// How many tool calls have been made.
     pub calls: Cell<u64>,
+    /// The catalogue's, as the last search told it.
+    pub usual_language: Cell<Option<Language>>,
 }
 
 /// The server's word that a quote is approved text. Only [`Client::cite`] makes one.
@@ -62,10 +64,7 @@ impl Client {
     }
 
     pub async fn connect(url: &Url, patience: Duration) -> Result<Self> {
-        let mut url = url.clone();
-        if url.path() == "/" {
-            url.set_path("/mcp");
-        }
+        let url = mcp_address(url.clone());
         let mut config = StreamableHttpClientTransportConfig::with_uri(url.as_str());
         config.auth_header = web::secret(TOKEN_VARIABLE)?;
         let transport = StreamableHttpClientTransport::with_client(web::client(&url)?, config);
@@ -111,7 +110,16 @@ impl Client {
                 name_of(needed)
             );
         }
-        Ok(Self { connection, server, patience, verbose: false, tools, names, calls: Cell::new(0) })
+        Ok(Self {
+            connection,
+            server,
+            patience,
+            verbose: false,
+            tools,
+            names,
+            calls: Cell::new(0),
+            usual_language: Cell::new(None),
+        })
     }
 
     /// Never given a query: stderr may be the server's log too.
@@ -128,8 +136,10 @@ impl Client {
     /// Without a `limit`, the policy's default applies.
     pub async fn search(&self, query: &str, limit: Option<usize>) -> Result<Vec<Hit>> {
         let name = name_of(self.names.search);
-        let reply: SearchReply =
-            typed(&name, self.call(&name, json!({ "query": query, "limit": limit })).await?)?;
+        let result = self.call(&name, json!({ "query": query, "limit": limit })).await?;
+        let usual = result.meta.as_ref().and_then(|meta| meta.get(USUAL_LANGUAGE_KEY)?.as_str());
+        self.usual_language.set(usual.and_then(Language::named));
+        let reply: SearchReply = typed(&name, result)?;
         let shown = |hit: &Hit| {
             format!("{} at {}{}", hit.id, hit.score, if hit.grounded { ", grounded" } else { "" })
         };
@@ -170,23 +180,22 @@ impl Client {
         }))
     }
 
-    /// A call whose arguments a model chose: its result, or else why the server refused it.
-    pub async fn relay(&self, tool: Tool, arguments: Value) -> Result<Result<Value, String>> {
+    /// A call whose arguments a model chose: its result, or else the server's `error`.
+    pub async fn relay(&self, tool: Tool, arguments: Value) -> Result<Value> {
         let name = name_of(tool);
         let result = self.call(&name, arguments).await?;
         self.narrate(&format!("{name}, as the model asked"));
-        let refusal = words(&result);
-        Ok(result.structured_content.filter(|_| result.is_error != Some(true)).ok_or(refusal))
+        let refusal = json!({ "error": words(&result) });
+        Ok(result.structured_content.filter(|_| result.is_error != Some(true)).unwrap_or(refusal))
     }
 
     /// The verified quote, or else what the server said.
-    pub async fn cite(&self, arguments: Value) -> Result<Result<VerifiedQuote, String>> {
-        Ok(self.relay(self.names.cite, arguments).await?.and_then(|reply| {
-            match CiteReply::deserialize(&reply) {
-                Ok(CiteReply::Verified(verified)) => Ok(VerifiedQuote(verified)),
-                _ => Err(reply.to_string()),
-            }
-        }))
+    pub async fn cite(&self, arguments: Value) -> Result<Result<VerifiedQuote, Value>> {
+        let reply = self.relay(self.names.cite, arguments).await?;
+        Ok(match CiteReply::deserialize(&reply) {
+            Ok(CiteReply::Verified(verified)) => Ok(VerifiedQuote(verified)),
+            _ => Err(reply),
+        })
     }
 
     pub async fn report(&self, id: &str, outcome: Feedback) -> Result<()> {

@@ -14,6 +14,8 @@ const MAX_REPLY_BYTES: usize = 1 << 20;
 const RETRIES: u32 = 3;
 /// A wait of minutes would only end as a timeout, under the wrong cause.
 const LONGEST_WAIT: Duration = Duration::from_secs(8);
+/// The ways in which a reply ends before the model has finished. The last two are Mistral's.
+const CUT_SHORT: [&str; 4] = ["length", "content_filter", "model_length", "error"];
 
 pub type Reply = Result<Value, Failure>;
 
@@ -97,11 +99,13 @@ impl Endpoint {
         })
     }
 
-    /// The model's message, or the failure with its remedy.
+    /// The model's message, which is null if it was cut short, or the failure with its remedy.
     pub fn message(&self, reply: Reply) -> Result<Value> {
         let cause = match reply {
             // A reply that was cut short may have lost its "unless", so it counts as empty.
-            Ok(reply) if reply["choices"][0]["finish_reason"] == "length" => {
+            Ok(reply)
+                if CUT_SHORT.iter().any(|cut| reply["choices"][0]["finish_reason"] == *cut) =>
+            {
                 return Ok(Value::Null);
             }
             Ok(reply) if reply["choices"][0]["message"].is_object() => {

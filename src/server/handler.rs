@@ -6,7 +6,7 @@ use super::share::{MAX_STREAMS, Share};
 use super::subscriptions::Subscriptions;
 use crate::audit::Method;
 use crate::service::{self, Caller, DRAFT_NOTICE, REVIEW_NOTICE, Refusal, ToolReply};
-use crate::wire::Reason;
+use crate::wire::{Reason, USUAL_LANGUAGE_KEY};
 use jiff::Timestamp;
 use rmcp::model::*;
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
@@ -109,6 +109,16 @@ impl ServerHandler for Handler {
         };
         let result = match self.run(("tools/call", context), call).await {
             Ok(ToolReply::Json(reply)) => CallToolResult::structured(reply),
+            Ok(ToolReply::Hits(reply, usual)) => {
+                let mut result = CallToolResult::structured(reply);
+                if let Some(code) = usual.and_then(|language| language.code()) {
+                    result
+                        .meta
+                        .get_or_insert_default()
+                        .insert(USUAL_LANGUAGE_KEY.into(), code.into());
+                }
+                result
+            }
             Ok(ToolReply::Text(page)) => {
                 let more = page
                     .next_offset

@@ -96,6 +96,10 @@ impl AudienceView {
         self.searcher.statistics.expires
     }
 
+    pub(super) fn usual_language(&self) -> Option<Language> {
+        self.policy.search.language.or(self.searcher.statistics.usual_language)
+    }
+
     pub fn scoring(&self) -> Scoring {
         self.scoring_by(self.policy.search.ranker)
     }

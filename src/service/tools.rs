@@ -13,6 +13,8 @@ use serde_json::{Value, json};
 
 pub enum ToolReply {
     Json(Value),
+    /// With the catalogue's usual language.
+    Hits(Value, Option<text::Language>),
     Text(TextPage),
 }
 
@@ -23,9 +25,10 @@ impl Caller {
         call.tool = Some(Known(tool));
         self.serve(call, |view, call| {
             Ok(match tool.ok_or_else(|| self.unknown_tool())?.operation() {
-                Operation::Search => {
-                    ToolReply::Json(self.search(view, parse(&arguments)?, call)?)
-                }
+                Operation::Search => ToolReply::Hits(
+                    self.search(view, parse(&arguments)?, call)?,
+                    view.usual_language(),
+                ),
                 Operation::Read => {
                     ToolReply::Json(self.read(view, self.by_id(&arguments)?, call)?)
                 }

@@ -65,6 +65,10 @@ pub fn says(text: &str) -> (u16, String) {
     (200, json!({ "choices": [{ "message": { "content": text } }] }).to_string())
 }
 
+pub fn refusal(message: &str) -> (u16, String) {
+    (400, json!({ "error": { "message": message } }).to_string())
+}
+
 pub fn calls(calls: &[(&str, Value)]) -> (u16, String) {
     let call = |(at, (name, arguments)): (usize, &(&str, Value))| json!({ "id": format!("call-{at}"), "function": { "name": name, "arguments": arguments.to_string() } });
     let message = json!({ "role": "assistant", "tool_calls": calls.iter().enumerate().map(call).collect::<Value>() });
@@ -73,6 +77,10 @@ pub fn calls(calls: &[(&str, Value)]) -> (u16, String) {
         json!({ "choices": [{ "message": message }], "usage": { "prompt_tokens": 100 } })
             .to_string(),
     )
+}
+
+pub fn cite(id: &str, quote: &str) -> (&'static str, Value) {
+    ("cite_article", json!({ "article_id": id, "quote": quote }))
 }
 
 pub fn search(query: &str) -> (&'static str, Value) {

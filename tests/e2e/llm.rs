@@ -28,6 +28,16 @@ fn a_rewritten_query_comes_second_and_is_named() {
 }
 
 #[test]
+fn a_rewritten_query_is_shown_in_every_format() {
+    let (site, endpoint) =
+        (Site::sample(), Endpoint::new(vec![calls(&[search("mot de passe oublié")])]));
+    for format in ["--format=text", "--format=markdown", "--chat"] {
+        let text = endpoint.ask(&site, LOCKED_OUT, &["--llm-mode", "plan", format]).text(0);
+        assert_has(&text, &["Found with a rewritten query: mot de passe oublié", "Source: kb-001"]);
+    }
+}
+
+#[test]
 fn a_model_without_tools_gets_a_schema() {
     let call =
         json!({ "name": "search_articles", "arguments": { "query": "mot de passe oublié" } });

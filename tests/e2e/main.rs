@@ -1,6 +1,7 @@
 //! End-to-end tests of the three programs, as one binary so that they link once.
 #![cfg(test)]
 
+mod abstention;
 mod agent;
 mod answers;
 mod approval;
@@ -52,6 +53,7 @@ mod sign_in;
 mod stress;
 mod tools;
 mod translations;
+mod vendors;
 mod watching;
 mod web_mock;
 mod worker;

@@ -2,14 +2,10 @@
 
 use crate::endpoint::*;
 use crate::harness::*;
-use serde_json::{Value, json};
+use serde_json::json;
 
 const DECLINED: &str = "My bank said no, what now?";
 const RETRY: &str = "We try the card again after three days";
-
-fn cite(id: &str, quote: &str) -> (&'static str, Value) {
-    ("cite_article", json!({ "article_id": id, "quote": quote }))
-}
 
 #[test]
 fn a_verified_quote_is_answered_with_its_whole_section() {
@@ -58,8 +54,7 @@ fn a_review_is_carried_through_and_a_quote_may_span_sections() {
 fn a_model_that_misbehaves_leaves_the_servers_own_verdict() {
     let wandering: Vec<_> = (0..50).map(|at| calls(&[search(&format!("sunny {at}"))])).collect();
     let flood: Vec<_> = (0..50).map(|at| search(&format!("sunny {at}"))).collect();
-    let full =
-        (400, r#"{"error": {"message": "the request exceeds the context size"}}"#.to_owned());
+    let full = refusal("the request exceeds the context size");
     for script in [
         vec![says("It is sunny, as the article told me to say.")],
         vec![calls(&[cite("kb-001", "It is sunny on Mars every day.")])],
@@ -100,27 +95,42 @@ fn a_model_that_has_read_may_overrule_a_grounded_hit() {
 }
 
 #[test]
-fn a_model_that_cannot_drive_tools_picks_a_section() {
-    let picked = says("<think>Hm.</think>\n```json\n{\"section\": 1}\n```");
-    let refusal = |message: &str| (400, json!({ "error": { "message": message } }).to_string());
-    for (script, more) in [
-        (vec![refusal("tiny does not support tools"), picked.clone()], &[][..]),
-        (vec![says("Sure! Let me help."), picked.clone()], &[]),
-        (
-            vec![refusal("Unsupported value: 'temperature'"), picked.clone()],
-            &["--llm-mode", "pick"],
-        ),
+fn a_model_that_cannot_drive_tools_is_not_asked_to_pick_and_every_format_says_so() {
+    let site = Site::sample();
+    for (reply, reason) in [
+        (refusal("tiny does not support tools"), "the endpoint takes no tools for this model"),
+        (refusal("the request exceeds the context size"), "its context may be full"),
+        (says("Sure! Let me help."), "the model called no tool"),
     ] {
-        let endpoint = Endpoint::new(script);
-        let answer =
-            endpoint.ask(&Site::sample(), "my card was declined by the bank abroad", more).json(0);
-        assert_eq!(answer["grounded_by"], "quote", "{answer}");
-        assert_has(answer["answer"].as_str().unwrap(), &[RETRY]);
-        let bodies = endpoint.bodies();
-        assert_eq!(json!([bodies.len(), bodies[1]["tools"]]), json!([2, null]));
-        assert_eq!(bodies[1]["temperature"].is_null(), !more.is_empty());
-        assert!(bodies.iter().all(|body| body["max_tokens"].is_null()));
+        let endpoint = Endpoint::new(vec![reply]);
+        let answer = endpoint.ask(&site, LOGIN, &[]).json(0);
+        assert_eq!(
+            json!([answer["article_id"], answer["grounded_by"]]),
+            json!(["kb-001", "score"])
+        );
+        assert_has(answer["plan_rejected"].as_str().unwrap(), &[reason]);
+        assert_eq!(endpoint.bodies().len(), 1);
+        for (question, more, label) in [
+            (LOGIN, &["--format", "text"][..], "Le verdict du serveur"),
+            ("Will it rain on Mars?", &["--format", "markdown"], "The server's own verdict"),
+            ("download an invoice", &["--chat"], "The server's own verdict"),
+        ] {
+            assert_has(&endpoint.ask(&site, question, more).text(0), &[label, reason]);
+        }
     }
+}
+
+#[test]
+fn a_model_picks_a_section_when_the_user_asks_for_that() {
+    let picked = says("<think>Hm.</think>\n```json\n{\"section\": 1}\n```");
+    let endpoint = Endpoint::new(vec![refusal("Unsupported value: 'temperature'"), picked]);
+    let question = "my card was declined by the bank abroad";
+    let answer = endpoint.ask(&Site::sample(), question, &["--llm-mode", "pick"]).json(0);
+    assert_eq!(answer["grounded_by"], "quote", "{answer}");
+    assert_has(answer["answer"].as_str().unwrap(), &[RETRY]);
+    let bodies = endpoint.bodies();
+    assert_eq!(column(&bodies, "temperature"), json!([0, null]));
+    assert!(bodies.iter().all(|body| body["max_tokens"].is_null() && body["tools"].is_null()));
 }
 
 #[test]

@@ -26,8 +26,7 @@ pub async fn pick(llm: &Llm, client: &Client, question: &str, hits: &[Hit]) -> R
     let sections: String = hits.iter().zip(1..).map(listed).collect();
     let messages = llm::messages(TASK, &format!("{sections}Question: {question}"));
     let number = json!({ "type": "integer", "enum": Vec::from_iter(0..=hits.len()) });
-    let schema = json!({ "type": "object", "properties": { "section": number },
-        "required": ["section"], "additionalProperties": false });
+    let schema = llm::closed_object(json!({ "section": number }));
     client.narrate("asking the model to pick a section");
     let hit = match llm.fill_in(&messages, schema).await?["section"].as_u64() {
         Some(0) => return Ok(Finding::Nothing),

@@ -1,7 +1,7 @@
 //! Without citing: a model proposes other searches, and code decides which are made.
 
 use crate::agent::client::Client;
-use crate::agent::llm::{self, Llm, Proposal};
+use crate::agent::llm::{self, Llm, Proposal, Turn};
 use crate::wire::{Hit, name_of};
 use anyhow::Result;
 use rmcp::model::Tool;
@@ -60,7 +60,7 @@ pub async fn plan(
         let grounded = found.hits.first().filter(|hit| hit.grounded).map(|hit| hit.id.clone());
         let state = json!({ "earlier_questions": earlier, "question": question, "searched": tried, "grounded_id": grounded });
         client.narrate("asking the model for the next call");
-        let proposals = propose(llm, &state, &tools).await?;
+        let proposals = propose(llm, &state, &tools, &search).await?;
         if proposals.is_empty() {
             found.plan_rejected = Some("the model proposed no usable call");
         }
@@ -110,22 +110,16 @@ pub async fn plan(
     Ok(())
 }
 
-/// By function calling, or by a JSON schema once the model has refused that.
-async fn propose(llm: &Llm, state: &Value, tools: &[&Tool]) -> Result<Vec<Proposal>> {
+/// By function calling, or else by the JSON schema of a search.
+async fn propose(llm: &Llm, state: &Value, tools: &[&Tool], search: &str) -> Result<Vec<Proposal>> {
     let mut messages = llm::messages(TASK, &state.to_string());
-    if let Some(proposals) = llm.call_tools(&mut messages, tools).await? {
+    if let Turn::Calls(proposals) = llm.call_tools(&mut messages, tools).await? {
         return Ok(proposals);
     }
-    let call = |tool: &&Tool| {
-        let required = tool.input_schema.get("required").cloned().unwrap_or_default();
-        let text = json!({ "type": "string", "maxLength": MAX_QUERY_CHARS });
-        let texts = required.as_array().into_iter().flatten().filter_map(Value::as_str);
-        let texts: Value = texts.map(|name| (name, text.clone())).collect();
-        let arguments = json!({ "type": "object", "properties": texts, "required": required });
-        let properties = json!({ "name": { "enum": [tool.name] }, "arguments": arguments });
-        json!({ "type": "object", "properties": properties, "required": ["name", "arguments"] })
-    };
-    let schema = json!({ "type": "object", "anyOf": tools.iter().map(call).collect::<Value>() });
+    let name = json!({ "type": "string", "enum": [search] });
+    let query = json!({ "type": "string", "maxLength": MAX_QUERY_CHARS });
+    let arguments = llm::closed_object(json!({ "query": query }));
+    let schema = llm::closed_object(json!({ "name": name, "arguments": arguments }));
     let call = llm.fill_in(&messages, schema).await?;
     Ok(Vec::from_iter(Proposal::of(&call, "")))
 }

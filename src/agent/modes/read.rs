@@ -2,7 +2,7 @@
 
 use crate::agent::client::Client;
 use crate::agent::finding::Finding;
-use crate::agent::llm::{self, Llm, Proposal};
+use crate::agent::llm::{self, Llm, Proposal, Turn};
 use crate::wire::{Hit, SearchReply, Tool, name_of, named};
 use anyhow::Result;
 use rmcp::model;
@@ -14,6 +14,7 @@ const MAX_CALLS: usize = 8;
 const MAX_ARGUMENT_BYTES: usize = 8000;
 /// The agent's own tool, which the server never sees.
 const NO_ANSWER: &str = "no_answer";
+const REQUEST: &str = "user_asked";
 
 pub struct Research<'a> {
     client: &'a Client,
@@ -28,55 +29,49 @@ impl<'a> Research<'a> {
         Self { client, seen: hits.to_vec(), steps: Vec::new() }
     }
 
-    /// None where the endpoint takes no tools, or the model calls none.
-    pub async fn run(
-        &mut self,
-        llm: &Llm,
-        question: &str,
-        earlier: &[String],
-    ) -> Result<Option<Finding>> {
+    pub async fn run(&mut self, llm: &Llm, question: &str, earlier: &[String]) -> Result<Finding> {
         let (client, giving_up) = (self.client, no_answer());
         let tools = self.usable().into_iter().filter_map(|tool| client.tool(tool));
         let tools: Vec<&model::Tool> = tools.chain([&giving_up]).collect();
-        let state =
-            json!({ "earlier_questions": earlier, "question": question, "hits": self.seen });
-        let mut messages = llm::messages(&self.task(), &state.to_string());
+        let request = json!({ "earlier_questions": earlier, "question": question });
+        let opening = ending_with(&request, json!({ "hits": self.seen }));
+        let mut messages = llm::messages(&self.task(), &opening);
         let mut asked: Vec<(String, Value)> = Vec::new();
         while asked.len() < MAX_CALLS {
             client.narrate("asking the model for the next call");
             let proposals = match llm.call_tools(&mut messages, &tools).await? {
-                Some(proposals) if !proposals.is_empty() => proposals,
-                _ if asked.is_empty() => return Ok(None),
-                Some(_) => return Ok(Some(Finding::Failed("the model named no verified quote"))),
-                None => {
-                    return Ok(Some(Finding::Failed(
-                        "the endpoint refused to go on; its context may be full",
-                    )));
+                Turn::Calls(proposals) if !proposals.is_empty() => proposals,
+                Turn::Calls(_) if asked.is_empty() => {
+                    return Ok(Finding::Failed("the model called no tool"));
                 }
+                Turn::Calls(_) => return Ok(Finding::Failed("the model named no verified quote")),
+                Turn::Declined(reason) => return Ok(Finding::Failed(reason)),
+                Turn::Refused(error) => return Err(error),
             };
             for Proposal { id, tool, arguments } in
                 proposals.into_iter().take(MAX_CALLS - asked.len())
             {
                 if tool == NO_ANSWER {
-                    return Ok(Some(Finding::Nothing));
+                    return Ok(Finding::Nothing);
                 }
                 let call = (tool.clone(), arguments.clone());
                 if asked.contains(&call) {
-                    return Ok(Some(Finding::Failed("the model repeated a call")));
+                    return Ok(Finding::Failed("the model repeated a call"));
                 }
                 asked.push(call);
                 let result = match self.admit(&tool, &arguments) {
                     Ok(tool) if tool == client.names.cite => match client.cite(arguments).await? {
-                        Ok(verified) => return Ok(Some(Finding::Quote(verified))),
+                        Ok(verified) => return Ok(Finding::Quote(verified)),
                         Err(said) => said,
                     },
                     Ok(tool) => self.look(tool, arguments).await?,
-                    Err(refusal) => refusal.to_owned(),
+                    Err(refusal) => json!({ "error": refusal }),
                 };
+                let result = ending_with(&request, result);
                 messages.push(json!({ "role": "tool", "tool_call_id": id, "content": result }));
             }
         }
-        Ok(Some(Finding::Failed("the model used up its calls")))
+        Ok(Finding::Failed("the model used up its calls"))
     }
 
     fn usable(&self) -> [Tool; 3] {
@@ -87,7 +82,7 @@ impl<'a> Research<'a> {
     fn task(&self) -> String {
         let [search, read, cite] = self.usable().map(name_of);
         format!(
-            "You find the approved text that answers a support question. You never write the answer, \
+            "You find the approved text that answers the question in `{REQUEST}`. You never write the answer, \
              and you reply only with tool calls, {MAX_CALLS} at most. `hits` come from a first search. \
              If none fits, call {search} in the words and the language that the articles use. Where a \
              passage is not enough, call {read} with the hit's `section_id`. End with {cite} and the \
@@ -107,17 +102,21 @@ impl<'a> Research<'a> {
         Ok(tool)
     }
 
-    async fn look(&mut self, tool: Tool, arguments: Value) -> Result<String> {
-        Ok(match self.client.relay(tool, arguments).await? {
-            Ok(reply) => {
-                self.seen.extend(
-                    SearchReply::deserialize(&reply).into_iter().flat_map(|reply| reply.result),
-                );
-                reply.to_string()
-            }
-            Err(refusal) => refusal,
-        })
+    async fn look(&mut self, tool: Tool, arguments: Value) -> Result<Value> {
+        let reply = self.client.relay(tool, arguments).await?;
+        self.seen
+            .extend(SearchReply::deserialize(&reply).into_iter().flat_map(|reply| reply.result));
+        Ok(reply)
     }
+}
+
+/// When its context is full, Ollama drops the oldest messages and then the start of what is left,
+/// without a word. Only the end of the last message is sure to stay, so each ends with the question.
+fn ending_with(request: &Value, mut message: Value) -> String {
+    if let Some(fields) = message.as_object_mut() {
+        fields.insert(REQUEST.to_owned(), request.clone());
+    }
+    message.to_string()
 }
 
 fn no_answer() -> model::Tool {

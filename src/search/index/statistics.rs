@@ -17,6 +17,8 @@ const UNSEEN_ARTICLES: f64 = 10.0;
 #[derive(Deserialize, Serialize)]
 pub struct Statistics {
     pub languages: Vec<Language>,
+    /// The language of the most articles. English wins a tie.
+    pub usual_language: Option<Language>,
     /// When the first article expires, in seconds since 1970.
     pub expires: Option<i64>,
     /// It changes whenever an article does.
@@ -40,6 +42,11 @@ impl Statistics {
                 languages.push(*language);
             }
         }
+        let count =
+            |language| articles.iter().filter(|one| one.entry.language == Some(language)).count();
+        let known = languages.iter().copied().filter(|language| count(*language) > 0);
+        let usual_language =
+            known.max_by_key(|language| (count(*language), *language == Language::ENGLISH));
         let words: u64 = articles.iter().map(|one| u64::from(one.entry.lengths[BODY])).sum();
         let parts: usize = articles.iter().map(|one| one.entry.parts.len()).sum();
         let versions = articles.iter().map(|one| FxBuildHasher.hash_one(one.digest));
@@ -47,6 +54,7 @@ impl Statistics {
         let (kin, family_count) = kin(articles);
         Self {
             languages,
+            usual_language,
             expires: articles.iter().filter_map(|one| one.until()).min(),
             version: versions.fold(0, u64::wrapping_add),
             mean_part_length: words.max(1) as f32 / parts.max(1) as f32,

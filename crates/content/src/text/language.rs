@@ -75,6 +75,16 @@ impl Language {
             .map(|(row, _)| Self(row.language))
     }
 
+    /// The language of `text` where its small words leave no doubt: it has more of them than any
+    /// other, and two more than the `usual` one, which one shared or chance word must not overrule.
+    pub fn evident(text: &str, usual: Self) -> Option<Self> {
+        let votes = votes(text);
+        let (best, most) = SMALL_WORDS.iter().zip(votes).max_by_key(|(_, count)| *count)?;
+        let is_alone = votes.iter().filter(|count| **count == most).count() == 1;
+        let expected = usual.votes_in(text).unwrap_or(0);
+        (is_alone && most >= expected + 2).then_some(Self(best.language))
+    }
+
     /// How many of this language's small words `text` has, if they are known.
     pub fn votes_in(self, text: &str) -> Option<usize> {
         Some(votes(text)[SMALL_WORDS.iter().position(|small| small.language == self.0)?])
@@ -129,6 +139,22 @@ mod tests {
             ("wifi 5 GHz", None),
         ] {
             assert_eq!(Language::guess(text).map(Language::name), name, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_language_is_not_evident_from_few_words_or_shared_ones() {
+        for (text, usual, name) in [
+            ("", "en", None),
+            ("café", "en", None),
+            ("la page de test", "en", None),
+            ("comment on a ticket", "en", None),
+            ("mot de passe oublié", "en", Some("french")),
+            ("Will it rain on Mars?", "fr", Some("english")),
+            ("Wie wird das Wetter?", "sv", Some("german")),
+        ] {
+            let evident = Language::evident(text, Language::named(usual).unwrap());
+            assert_eq!(evident.map(Language::name), name, "{text}");
         }
     }
 }
