@@ -20,6 +20,7 @@ mod first_release;
 mod formats;
 mod frames;
 mod harness;
+mod hosts;
 mod http;
 mod in_place;
 mod index;
