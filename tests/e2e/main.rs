@@ -1,6 +1,7 @@
 //! End-to-end tests of the three programs, as one binary so that they link once.
 #![cfg(test)]
 
+mod abstention;
 mod agent;
 mod answers;
 mod approval;
@@ -20,6 +21,7 @@ mod first_release;
 mod formats;
 mod frames;
 mod harness;
+mod hosts;
 mod html;
 mod http;
 mod in_place;
@@ -56,6 +58,7 @@ mod sign_in;
 mod stress;
 mod tools;
 mod translations;
+mod vendors;
 mod watching;
 mod web_mock;
 mod worker;
