@@ -36,6 +36,8 @@ mod manual;
 mod markings;
 mod measure;
 mod operations;
+mod passages;
+mod phrasings;
 mod policy;
 mod policy_diff;
 mod providers;

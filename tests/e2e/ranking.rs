@@ -165,18 +165,68 @@ fn only_the_first_24_unknown_words_are_tried_as_typos() {
 }
 
 #[test]
-fn the_body_with_every_word_takes_the_third_place_only_with_the_most_evidence() {
+fn keywords_lead_to_the_body_that_has_them_all() {
     let filler = "Some other words stand here. ".repeat(8);
-    let body = format!("Zebra. {filler} Kiwi. {filler} Otter.");
-    // The more articles hold its other two words, the less evidence they are.
-    for (holders, third) in [(2, "Notes"), (40, "Zebra")] {
-        let zebra = |at| article(&format!("z{at}"), "Zebra", &format!("Zebra {at}."));
-        let pet = |at: usize| article(&format!("k{at}"), "Pets", ["Kiwi.", "Otter."][at % 2]);
-        let mut articles = vec![article("all", "Notes", &body)];
-        articles.extend((0..6).map(zebra).chain((0..holders).map(pet)));
-        articles.extend((0..150).map(|at| article(&format!("o{at}"), "Other", &filler)));
-        let hits = Site::with(json!(articles)).serve().search("zebra otter kiwi");
-        assert_eq!(column(&hits, "title"), json!(["Zebra", "Zebra", third]));
-        assert_eq!(hits[2]["score"], hits[1]["score"]);
+    let zebra = |at| article(&format!("z{at}"), "Zebra", &format!("Zebra {at}."));
+    let pet = |at: usize| article(&format!("k{at}"), "Pets", ["Kiwi.", "Otter."][at % 2]);
+    let mut articles =
+        vec![article("all", "Notes", &format!("Zebra. {filler} Kiwi. {filler} Otter."))];
+    articles.extend((0..12).map(zebra).chain((0..40).map(pet)));
+    let hits = Site::with(json!(articles)).serve().search("zebra otter kiwi");
+    assert_eq!(column(&hits, "title"), json!(["Notes", "Zebra", "Zebra"]));
+}
+
+#[test]
+fn words_scattered_over_a_page_ground_none_of_its_sections() {
+    let page = "# Options\n\n## Address check\n\nAsks for a check at sign-up.\n\n## Origins\n\nThose that may send a token.\n\n\
+        ## Lockout\n\nAfter five expired attempts.\n\n## Files\n\nThe gateway serves them.";
+    let site = Site::of(&[("options.md", page), ("desk.md", "# Desks\n\nBook one.")]);
+    for question in ["gateway token check expired", "lockout origins"] {
+        assert_eq!(site.ask(question)["status"], "insufficient_context", "{question}");
+        assert_has(&site.ctl(&["search", "--explain", question]).text(0), &["scattered"]);
+    }
+    assert_eq!(site.ask("lockout after expired attempts")["citation"]["section"], "Lockout");
+}
+
+#[test]
+fn a_plain_keyboard_finds_every_spelling() {
+    let cases = [
+        ("tr", "Şifre sıfırlama", "sifre sifirlama"),
+        ("pl", "Zmiana hasła", "zmiana hasla"),
+        ("de", "Gebühren für die Rücksendung", "Gebuehren fuer die Ruecksendung"),
+        ("de", "Größe ändern", "groesse aendern"),
+        ("da", "Køb på lager", "koeb paa lager"),
+        ("vi", "Đổi mật khẩu", "doi mat khau"),
+        ("", "إلغاء الاشتراك", "الغاء الاشتراك"),
+        ("", "مُكافَأة أولى", "مكافاه اولي"),
+    ];
+    for (language, title, typed) in cases {
+        let mut own = article("a", "Page", title);
+        own["language"] = json!(Some(language).filter(|code| !code.is_empty()));
+        let hits = Site::with(json!([own])).serve().search(typed);
+        assert_eq!(column(&hits, "missing"), json!([[]]), "{typed}");
+    }
+}
+
+#[test]
+fn script_and_small_words_choose_the_translation_and_else_the_usual_language() {
+    let site = Site::of(&[
+        ("en/pay.md", "# Zen Pay\n\nWe take it in the app, and in the shop too."),
+        ("en/car.md", "# Car park\n\nIt is free."),
+        ("en/more.md", "# More\n\nAsk us."),
+        ("fr/car.md", "# Park et Pay\n\nIl est gratuit."),
+        ("fr/pay.md", "# Zen Pay\n\nOui."),
+        ("ja/pay.md", "# Zen Pay\n\nアプリでご利用いただけます。"),
+        ("ru/pay.md", "# Zen Pay\n\nДа."),
+    ]);
+    let mut session = site.serve();
+    for (question, language) in [
+        ("Zen Pay 対応", "ja"),
+        ("Zen Pay работает", "ru"),
+        ("zen", "en"),
+        ("le zen", "fr"),
+        ("free car park", "en"),
+    ] {
+        assert_eq!(session.search(question)[0]["language"], language, "{question}");
     }
 }
