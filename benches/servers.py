@@ -116,7 +116,7 @@ def supportkb(folder: Path, options: argparse.Namespace) -> Figures:
 def qmd(folder: Path, scratch: Path, program: str) -> Figures:
     home = {**os.environ, "HOME": str(scratch / "home")}
     built = cpu_seconds([program, "collection", "add", f"{folder}/data", "--name", "kb"], home)
-    figures = measure(lambda: Server([program, "mcp"], home), search_qmd, 200, long=False)
+    figures = measure(lambda: Server([program, "mcp"], home), search_qmd, 500, long=False)
     return {"index, CPU s": built} | figures
 
 

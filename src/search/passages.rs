@@ -8,7 +8,7 @@ use content::text;
 use std::ops::Range;
 
 /// The bytes that the first hits' passages may take. The others have a part's.
-const ROOMS: [usize; 2] = [1800, 1100];
+const ROOMS: [usize; 2] = [1800, 900];
 /// How far a section's appeal may be under that of the best, for it to match well.
 const APPEAL_MARGIN: f64 = 4.0;
 
@@ -26,10 +26,17 @@ pub fn best_of_each_section(candidate: &Candidate) -> Vec<usize> {
     good
 }
 
-/// For the hit at `position`: the whole section of `part` if that fits, and else the text around it.
-pub fn passage(candidate: &Candidate, part: usize, position: usize) -> Range<usize> {
+/// For the hit after those whose passages are so long. It also gets the room that they left.
+pub fn room(above: impl Iterator<Item = usize>) -> usize {
+    let own = |position: usize| ROOMS.get(position).copied().unwrap_or(CHUNK_BYTES);
+    above
+        .zip(1..)
+        .fold(own(0), |room, (taken, next)| (room.saturating_sub(taken) + own(next)).min(own(0)))
+}
+
+/// The whole section of `part` if that fits in `room` bytes, and else the text around the part.
+pub fn passage(candidate: &Candidate, part: usize, room: usize) -> Range<usize> {
     let (article, parts) = (&candidate.article, &candidate.parts);
-    let room = ROOMS.get(position).copied().unwrap_or(CHUNK_BYTES);
     let section = article.whole_span(parts[part].section);
     if section.len() <= room {
         return section;

@@ -150,7 +150,8 @@ fn found(
         let text = own.article.body.get(passage.clone()).unwrap_or_default();
         !above.iter().any(|hit| hit.passage().contains(text))
     };
-    let mut shown = parts.iter().map(|part| (*part, passages::passage(&own, *part, above.len())));
+    let room = passages::room(above.iter().map(|hit| hit.passage_span.len()));
+    let mut shown = parts.iter().map(|part| (*part, passages::passage(&own, *part, room)));
     let start = own.article.span(parts[0]).start;
     let (part, passage_span) = shown.find(is_new).unwrap_or((parts[0], start..start));
     let section = own.parts[part].section;

@@ -10,6 +10,7 @@ use crate::search::index::indexed::Indexed;
 use crate::search::index::searcher::Searcher;
 use crate::search::index::{exact_lookup, postings};
 use crate::search::query::terms::QueryVariant;
+use std::collections::BTreeSet;
 use std::io;
 use std::sync::Arc;
 
@@ -24,9 +25,10 @@ pub const FEATURES: [&str; 8] = [
     "meaning",
     "meaning of the section",
 ];
-const CANDIDATES: usize = 8;
+const CANDIDATES: usize = 10;
 /// A word that counts for less than this stands in a list of links.
 const PROSE: f32 = 0.5;
+const MOST: f64 = 0.55;
 
 #[derive(Clone)]
 pub struct Candidate {
@@ -47,17 +49,13 @@ pub struct Candidate {
     pub missing: Vec<usize>,
     /// For keywords: a half where it has them all as they are typed, and 1 where its best section has.
     pub exactness: f64,
-    /// Of the weight of the terms that it holds, the share that its best section holds.
-    pub focus: f64,
+    /// Its best section has only one or two of the terms, and about as much lies elsewhere.
+    pub is_scattered: bool,
 }
 
 impl Candidate {
     pub fn evidence(&self) -> f64 {
         self.features[0]
-    }
-
-    pub fn section_evidence(&self) -> f64 {
-        self.features[1]
     }
 
     pub fn heading_coverage(&self) -> f64 {
@@ -121,8 +119,9 @@ fn measured(
     };
     let exactness =
         f64::from(has_every_word(&matches.in_order)).midpoint(has_every_word(&in_section).into());
-    let held = matches.weight_of(matches.in_order.iter());
-    let focus = if held > 0.0 { matches.weight_of(in_section.iter()) / held } else { 1.0 };
+    let terms_there = BTreeSet::from_iter(in_section.iter().map(|one| one.spelling.term));
+    let is_scattered = terms_there.len() <= 2
+        && matches.weight_of(in_section.iter()) < MOST * matches.weight_of(matches.in_order.iter());
     Ok(Candidate {
         features: [
             matches.evidence(searcher) / scale,
@@ -138,7 +137,7 @@ fn measured(
         missing: matches.missing(),
         complete,
         exactness,
-        focus,
+        is_scattered,
         parts: parts.into(),
         part,
         variant: 0,
@@ -178,7 +177,9 @@ fn is_complete(variant: &QueryVariant, tally: &Tally) -> bool {
 /// The places of the articles whose id is the query, or else whose title is.
 fn named(searcher: &Searcher, query: &str) -> io::Result<Vec<usize>> {
     let id = query.trim();
-    for spelling in [id, &id.to_lowercase(), &id.to_uppercase()] {
+    let mut spellings = vec![id.to_owned(), id.to_lowercase(), id.to_uppercase()];
+    spellings.dedup();
+    for spelling in &spellings {
         let found = searcher.with_id(spelling)?;
         if !found.is_empty() {
             return Ok(found.iter().map(|article| article.place).collect());

@@ -8,7 +8,7 @@ use content::text::{self, words};
 use rustc_hash::FxHashSet;
 
 /// Bounds on the work for one candidate.
-const MAX_TAGS: usize = 200;
+const MAX_HEADINGS: usize = 200;
 const MAX_HEADING_BYTES: usize = 1000;
 
 /// Each from 0 to 1.
@@ -40,7 +40,7 @@ impl Trigrams {
 
 pub fn resemblance(matches: &Matches, asked: &Trigrams, section: Option<usize>) -> Resemblance {
     let (variant, article) = (matches.variant, matches.article);
-    let tags = (0..).map(Text::Tag).zip(article.tags.iter().map(String::as_str)).take(MAX_TAGS);
+    let tags = (0..).map(Text::Tag).zip(article.tags.iter().map(String::as_str)).take(MAX_HEADINGS);
     let headings = [(Text::Summary, &*article.summary), (Text::Title, &article.title)]
         .into_iter()
         .chain(section.map(|at| (Text::Heading(at as u32), &*article.sections[at].heading)))
@@ -69,6 +69,9 @@ pub fn resemblance(matches: &Matches, asked: &Trigrams, section: Option<usize>) 
                 last.push(*at);
             }
         }
+    }
+    for (phrasing, _) in article.phrasings().take(MAX_HEADINGS) {
+        best.likeness = best.likeness.max(asked.likeness(phrasing));
     }
     let pairs = is_paired.iter().filter(|found| **found).count();
     Resemblance { pairs: pairs as f64 / (is_paired.len().max(2) - 1) as f64, ..best }

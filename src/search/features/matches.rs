@@ -8,9 +8,10 @@ use crate::search::index::tokens::Text;
 use crate::search::query::spellings::Spelling;
 use crate::search::query::terms::{HALF_SATURATION, QueryVariant, Term};
 
-/// Beside a word of a body of the usual length.
-const TAG_WEIGHT: f32 = 1.5;
-const PHRASING_WEIGHT: f32 = 3.0;
+/// Of a word of a phrasing or a tag, beside one of a body of the usual length.
+const PHRASING_WEIGHT: f32 = 1.5;
+/// What a word of the nearest phrasing gains if all the others have it too.
+const REPEATED_WEIGHT: f32 = 12.0;
 
 #[derive(Clone, Copy)]
 pub struct Match {
@@ -30,6 +31,8 @@ pub struct Matches<'a> {
     /// In the article's order.
     pub in_order: Vec<Match>,
     by_spelling: Vec<Match>,
+    /// For each spelling, the share of the phrasings that repeat it.
+    repeated: Vec<f32>,
 }
 
 impl<'a> Matches<'a> {
@@ -49,29 +52,45 @@ impl<'a> Matches<'a> {
                 });
             }
         }
-        let mut matches =
-            Self { variant, article, phrasing: None, in_order, by_spelling: Vec::new() };
+        let mut matches = Self {
+            variant,
+            article,
+            phrasing: None,
+            in_order,
+            by_spelling: Vec::new(),
+            repeated: Vec::new(),
+        };
         matches.phrasing = matches.nearest_phrasing();
-        matches
-            .in_order
-            .retain(|one| !matches!(one.text, Text::Phrasing(at) if Some(at) != matches.phrasing));
+        if let Some(nearest) = matches.phrasing {
+            let share = 1.0 / article.phrasings().count() as f32;
+            matches.repeated = vec![0.0; variant.spellings.all.len()];
+            let is_of_another =
+                |one: &mut Match| matches!(one.text, Text::Phrasing(at) if at != nearest);
+            matches
+                .in_order
+                .extract_if(.., is_of_another)
+                .for_each(|one| matches.repeated[one.number] += share);
+        }
         matches.by_spelling.clone_from(&matches.in_order);
         matches.by_spelling.sort_by_key(|one| one.number);
         matches
     }
 
-    /// The one that covers most of the query, and of which the query covers most.
+    /// The one that covers most of the query, and of equals the one that says least besides.
     fn nearest_phrasing(&self) -> Option<u32> {
         let nearness = |own: &[Match]| match own[0].text {
-            Text::Phrasing(at) => Some((
-                at,
-                self.weight_of(own.iter()) / self.variant.weight() + self.coverage(own[0].text),
-            )),
+            Text::Phrasing(at) => {
+                Some((at, (self.weight_of(own.iter()), self.coverage(own[0].text))))
+            }
             _ => None,
         };
         let each =
             self.in_order.chunk_by(|left, right| left.text == right.text).filter_map(nearness);
-        each.rev().max_by(|left, right| left.1.total_cmp(&right.1)).map(|(at, _)| at)
+        each.rev()
+            .max_by(|left, right| {
+                left.1.0.total_cmp(&right.1.0).then(left.1.1.total_cmp(&right.1.1))
+            })
+            .map(|(at, _)| at)
     }
 
     /// The number of the section that the phrasing which counts is for.
@@ -145,13 +164,13 @@ impl<'a> Matches<'a> {
     }
 
     /// What a word counts for in the article as a whole.
-    pub fn field_weight(&self, searcher: &Searcher, text: Text) -> f32 {
+    pub fn field_weight(&self, searcher: &Searcher, &Match { text, number, .. }: &Match) -> f32 {
         let fields = &searcher.statistics.worth[self.article.place];
         match text {
             Text::Title => fields[TITLE],
             Text::Summary => fields[SUMMARY],
-            Text::Tag(_) => TAG_WEIGHT,
-            Text::Phrasing(_) => PHRASING_WEIGHT,
+            Text::Tag(_) => PHRASING_WEIGHT,
+            Text::Phrasing(_) => PHRASING_WEIGHT + REPEATED_WEIGHT * self.repeated[number],
             Text::ExtraFields | Text::Part(_) => fields[BODY] * self.worth(text),
             Text::Heading(_) => 0.0,
         }
@@ -160,7 +179,7 @@ impl<'a> Matches<'a> {
     /// The article's BM25F score.
     pub fn evidence(&self, searcher: &Searcher) -> f64 {
         let strength = |own: &[Match]| {
-            let count: f32 = own.iter().map(|one| self.field_weight(searcher, one.text)).sum();
+            let count: f32 = own.iter().map(|one| self.field_weight(searcher, one)).sum();
             own[0].spelling.quality * count / (count + HALF_SATURATION)
         };
         self.by_term()

@@ -15,12 +15,11 @@ const HEADING_WEIGHT: f32 = 2.0;
 const PATH_WEIGHT: f32 = 1.0;
 /// The article's own headings speak for each of its parts.
 const ARTICLE_WEIGHT: f32 = 0.67;
-/// What makes a part's appeal: its evidence; the words that set it apart, in it, and in it or beside
-/// it; and its heading's likeness to the query.
+/// What makes a part's appeal: its evidence, the words in it or beside it that set it apart, and its
+/// heading's likeness to the query.
 const EVIDENCE_APPEAL: f64 = 2.4;
-const OWN_APPEAL: f64 = 2.0;
-const NEARBY_APPEAL: f64 = 4.3;
-const LIKENESS_APPEAL: f64 = 2.6;
+const NEARBY_APPEAL: f64 = 4.5;
+const LIKENESS_APPEAL: f64 = 2.0;
 /// Of a part's nearness in meaning, the share that is its heading's.
 const HEADING_SHARE: f64 = 0.3;
 
@@ -108,8 +107,7 @@ fn by_words(searcher: &Searcher, matches: &Matches) -> Vec<PartScore> {
             let nearby = f64::from(beside.map(|other| strengths[other][1]).fold(0.0, f32::max));
             let ([whole, own], weight) = (strengths[at].map(f64::from), term.weight / scale);
             parts[at].evidence += weight * whole;
-            parts[at].appeal += weight
-                * (EVIDENCE_APPEAL * whole + apart * (OWN_APPEAL * own + NEARBY_APPEAL * nearby));
+            parts[at].appeal += weight * (EVIDENCE_APPEAL * whole + NEARBY_APPEAL * apart * nearby);
             parts[at].matches |= own > 0.0;
         }
     }
@@ -137,7 +135,7 @@ fn count(searcher: &Searcher, matches: &Matches, found: &[Match], counts: &mut [
                 let length = part.length as f32 / searcher.statistics.mean_part_length;
                 *count += part.worth / (1.0 - LENGTH_DISCOUNT + LENGTH_DISCOUNT * length);
             }
-            (text, _) => in_article += ARTICLE_WEIGHT * matches.field_weight(searcher, text),
+            _ => in_article += ARTICLE_WEIGHT * matches.field_weight(searcher, one),
         }
     }
     in_article

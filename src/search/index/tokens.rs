@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::hash::BuildHasher;
 
 /// Keys that share so many first letters are taken for one family of words.
-pub const FAMILY_LETTERS: usize = 6;
+pub const FAMILY_LETTERS: usize = 5;
 
 /// From the top: 20 bits of the hash of a key's family, 10 of the key's own, and two flags.
 #[derive(Clone, Copy)]

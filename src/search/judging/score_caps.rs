@@ -9,8 +9,6 @@ use content::text::{self, Language};
 /// How much of a section is read for the words that would clear it.
 const READ_BYTES: usize = 6000;
 const HALF_A_HEADING: f64 = 0.67;
-/// The best section must hold most of what matched in its article.
-const LEAST_FOCUS: f64 = 0.55;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum ScoreCap {
@@ -64,7 +62,7 @@ pub fn doubt(variant: &QueryVariant, first: &Candidate) -> Option<ScoreCap> {
     } else if shares_one_word(variant, first, missing) {
         Some(ScoreCap::OneWord)
     } else {
-        (first.focus < LEAST_FOCUS).then_some(ScoreCap::Scattered)
+        first.is_scattered.then_some(ScoreCap::Scattered)
     }
 }
 

@@ -244,7 +244,7 @@ fn inexact(
             let near = searcher.lexicon.keys(&start(1), &Typos::of(stem, length))?;
             keys.extend(near.into_iter().filter(plausible).map(|key| (key, TYPO)));
         }
-        if length >= 5 {
+        if length >= FAMILY_LETTERS {
             let related = |key: &String| {
                 let shared =
                     key.chars().zip(stem.chars()).take_while(|(left, right)| left == right).count();
@@ -253,7 +253,7 @@ fn inexact(
             keys.extend(
                 searcher
                     .lexicon
-                    .keys(&start(5), &AlwaysMatch)?
+                    .keys(&start(FAMILY_LETTERS), &AlwaysMatch)?
                     .into_iter()
                     .filter(related)
                     .map(|key| (key, RELATIVE)),

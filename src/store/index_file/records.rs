@@ -10,6 +10,7 @@ use std::ops::Range;
 
 /// When all are wanted. Each read takes the pages at its edges a second time.
 const RECORDS_A_READ: usize = 256;
+const FEW_RECORDS: usize = 30_000;
 const OFFSET_BYTES: usize = size_of::<u64>();
 
 pub fn write<T: Serialize>(
@@ -31,7 +32,7 @@ pub fn write<T: Serialize>(
 pub struct Records {
     records: Part,
     offsets: Part,
-    /// A copy of `offsets`, for a list of which one search reads hundreds of records.
+    /// A copy of `offsets`, which saves one read in two.
     held_offsets: Option<Vec<u8>>,
 }
 
@@ -46,6 +47,11 @@ impl Records {
 
     pub fn holding_offsets(self) -> Result<Self> {
         Ok(Self { held_offsets: Some(self.offsets.whole()?), ..self })
+    }
+
+    /// For a list that every search reads. Holding the offsets of a long one would delay the start.
+    pub fn for_searching(self) -> Result<Self> {
+        if self.count() <= FEW_RECORDS { self.holding_offsets() } else { Ok(self) }
     }
 
     pub fn count(&self) -> usize {

@@ -2,6 +2,7 @@
 
 use super::container::{Part, Reader, Writer};
 use super::damage::Damage;
+use super::records::{self, Records};
 use crate::search::{Inverted, Segment};
 use anyhow::Result;
 use rustc_hash::FxHashMap;
@@ -15,7 +16,7 @@ use tantivy::directory::{Directory, FileHandle, OwnedBytes, WatchCallback, Watch
 
 pub fn write(output: &mut Writer<impl Write>, segments: &[Arc<Segment>]) -> Result<()> {
     for (number, segment) in segments.iter().enumerate() {
-        output.encode(&entries_part(number), &segment.entries)?;
+        records::write(output, &entries_list(number), segment.entries.iter().map(Ok))?;
         for (name, content) in segment.files()? {
             output.part(&format!("segments/{number}/files/{name}"), &content)?;
         }
@@ -27,7 +28,12 @@ pub fn write(output: &mut Writer<impl Write>, segments: &[Arc<Segment>]) -> Resu
 pub fn load(index: &Reader) -> Result<Vec<Arc<Segment>>> {
     let load = |number| {
         let files = files(index, number).map(|(name, part)| Ok((name, part?.whole()?)));
-        Segment::from_files(files, index.part(&entries_part(number))?.decode()?).map(Arc::new)
+        let mut entries = Vec::new();
+        Records::open(index, &entries_list(number))?.for_each(|entry| {
+            entries.push(entry);
+            Ok(())
+        })?;
+        Segment::from_files(files, entries).map(Arc::new)
     };
     numbers(index).map(load).collect()
 }
@@ -43,12 +49,12 @@ pub fn open(index: &Reader, damage: &Damage) -> Result<Vec<Arc<Inverted>>> {
     numbers(index).map(open).collect()
 }
 
-fn entries_part(number: usize) -> String {
+fn entries_list(number: usize) -> String {
     format!("segments/{number}/entries")
 }
 
 fn numbers(index: &Reader) -> impl Iterator<Item = usize> {
-    (0..).take_while(|number| index.names().any(|name| name == entries_part(*number)))
+    (0..).take_while(|number| index.names().any(|name| name.starts_with(&entries_list(*number))))
 }
 
 fn files(index: &Reader, number: usize) -> impl Iterator<Item = (&str, Result<Part>)> {

@@ -123,7 +123,7 @@ pub fn open(
     let damage = Damage::default();
     let shared = Shared {
         segments: segments::open(index, &damage)?,
-        articles: Arc::new(Records::open(index, ARTICLES)?),
+        articles: Arc::new(Records::open(index, ARTICLES)?.for_searching()?),
         vectors: embedder
             .map(|embedder| {
                 anyhow::Ok((embedder, Arc::new(Records::open(index, VECTORS)?.holding_offsets()?)))
@@ -192,7 +192,7 @@ impl Shared<'_> {
                 .map_err(|_| anyhow!("it holds an article that is not approved"))?;
             Ok(Indexed { place, approved, segment, entry })
         };
-        let names = Records::open(index, &part(view, "names"))?;
+        let names = Records::open(index, &part(view, "names"))?.for_searching()?;
         Ok(Searcher {
             articles: self.table(count, article),
             names: self.table(names.count(), move |number| names.get(number)),
