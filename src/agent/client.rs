@@ -103,6 +103,11 @@ impl Client {
         let names_profile = |tool| tool != Tool::ReportAnswer && offers(tool);
         let profile =
             Profile::ALL.into_iter().find(|profile| profile.names().tools().any(names_profile));
+        ensure!(
+            profile != Some(Profile::Connector),
+            "the server has the \"connector\" profile, whose hits lack the scores that the agent \
+             needs; use a copy of its policy with the \"support\" profile and its tools"
+        );
         let names = profile.unwrap_or_default().names();
         if let Some(needed) = [names.search, names.read].into_iter().find(|tool| !offers(*tool)) {
             bail!(

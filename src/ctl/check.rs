@@ -8,7 +8,7 @@ use crate::policy::{Policy, Source};
 use crate::report::counted;
 use crate::sandbox::Use;
 use crate::store::{self, FileCache};
-use crate::wire::name_of;
+use crate::wire::{Profile, name_of};
 use anyhow::Result;
 use content::text::{self, one_line};
 use content::{Level, Problem};
@@ -128,6 +128,19 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     let remedy =
         format!("this source was not pulled in the last {STALE_DAYS} days; run `supportkb pull`");
     problems.extend(stale.map(|source| Problem::new(Level::Warning, &source.name, 1, &remedy)));
+    let unlinked = Vec::from_iter(catalog.articles().iter().filter(|one| !one.has_link()));
+    let link_remedy = (!unlinked.is_empty()).then_some(match policy.data.url {
+        None => "set data.url, as in \"https://help.example.org/{path}\", or give each a `url`",
+        Some(_) => "give each a web address as its `url`, or use {id} in data.url for rows",
+    });
+    let needs_links = policy.tools.profile == Profile::Connector;
+    if let (true, Some(first), Some(remedy)) = (needs_links, unlinked.first(), link_remedy) {
+        let (count, id) = (lack_links(unlinked.len()), first.id.as_str());
+        let message = format!(
+            "{count} ({id} is the first), and a hosted assistant cites only links; {remedy}"
+        );
+        problems.push(Problem::new(Level::Warning, &first.source, first.line, message));
+    }
     problems.sort();
     problems.dedup();
     let told = |one: &Problem| Told {
@@ -144,11 +157,6 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
         language: article.language.clone(),
         family: article.family().to_owned(),
     };
-    let articles_without_link = catalog.articles().iter().filter(|one| !one.has_link()).count();
-    let link_remedy = (articles_without_link > 0).then_some(match policy.data.url {
-        None => "set data.url, as in \"https://help.example.org/{path}\", or give each a `url`",
-        Some(_) => "give each a web address as its `url`, or use {id} in data.url for rows",
-    });
     let report = Report {
         policy: policy.file().display().to_string(),
         policy_digest: policy.digest().to_owned(),
@@ -157,8 +165,9 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
         refusal: refusal.and_then(|error| error.to_string().lines().next().map(str::to_owned)),
         problems: problems.iter().map(told).collect(),
         fields_left_out: catalog.left_out.clone(),
-        articles_without_link,
-        link_remedy,
+        articles_without_link: unlinked.len(),
+        // The warning has it then.
+        link_remedy: link_remedy.filter(|_| !needs_links),
         pages_with_holes: catalog.articles().iter().filter(|one| lint::has_holes(one)).count(),
         articles: catalog.articles().iter().map(served).collect(),
         sources,
@@ -206,6 +215,10 @@ fn findings(articles: &[Approved], file_cache: &FileCache, now: Timestamp) -> Ve
     problems
 }
 
+fn lack_links(count: usize) -> String {
+    format!("{} no link", counted(count as u64, "article has", "articles have"))
+}
+
 /// Many files that are ignored for one reason take one line.
 fn problem_lines(problems: &[Told]) -> Vec<String> {
     const MAX_LISTED: usize = 3;
@@ -243,10 +256,11 @@ fn for_people(report: &Report, list: bool) -> String {
             text::whole_words(&names, 4000)
         ));
     }
-    lines.extend(report.link_remedy.map(|remedy| match report.articles_without_link {
-        1 => format!("1 article has no link; {remedy}."),
-        count => format!("{count} articles have no link; {remedy}."),
-    }));
+    lines.extend(
+        report
+            .link_remedy
+            .map(|remedy| format!("{}; {remedy}.", lack_links(report.articles_without_link))),
+    );
     lines.extend(report.sources.iter().filter_map(|Age { name, pulled, age_seconds }| {
         let age = counted(age_seconds.map(|age| age.max(0) / 3600)? as u64, "hour", "hours");
         Some(format!("The source {name} was last pulled {age} ago, at {}.", pulled.as_ref()?))

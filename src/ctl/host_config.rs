@@ -2,7 +2,7 @@
 
 use super::common::Common;
 use crate::policy::Policy;
-use crate::wire::{TOKEN_VARIABLE, is_loopback, is_secure, mcp_address};
+use crate::wire::{Names, Profile, TOKEN_VARIABLE, is_loopback, is_secure, mcp_address};
 use crate::{terminal, web};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::{Value, json};
@@ -74,7 +74,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     let host = arguments.host;
     let url = arguments.url.as_deref().map(address).transpose()?;
     if let (Some(url), Host::ClaudeDesktop | Host::Chatgpt) = (&url, host) {
-        return print_for_a_connector(url, common).map(|()| ExitCode::SUCCESS);
+        return print_for_a_connector(host, url, common).map(|()| ExitCode::SUCCESS);
     }
     let Settings { file, key, variable_mark } = host.settings()?;
     let mut entry = match (url, host) {
@@ -153,15 +153,24 @@ fn address(text: &str) -> Result<Url> {
 }
 
 /// These hosts keep remote servers in an account, and call them from their vendor's machines.
-fn print_for_a_connector(url: &Url, common: &Common) -> Result<()> {
+fn print_for_a_connector(host: Host, url: &Url, common: &Common) -> Result<()> {
     ensure!(
         !is_loopback(url),
         "--url: this host connects from its vendor's machines; give the server's public address"
     );
     if !common.json {
+        if host == Host::Chatgpt {
+            let Names { search, read, cite, .. } = Profile::Connector.names();
+            terminal::note(&format!(
+                "For deep research and company knowledge, the server's policy needs \
+                 tools.profile = {} and tools.allow = {}.",
+                json!(Profile::Connector),
+                json!([search, read, cite])
+            ));
+        }
         terminal::note(
             "In the host's settings, add a custom connector with this URL. It gets no token from \
-             you, so people sign in as the policy's [oauth] says:",
+             you, so people sign in as [oauth] says, or read public articles through http.proxies:",
         );
     }
     common.print(&json!({ "url": url.as_str() }), |_| url.to_string())

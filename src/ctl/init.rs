@@ -2,9 +2,9 @@
 
 use super::common::{Common, shell_word};
 use super::site_url::{self, Proposal};
-use super::{approve, check, open, publishing, pull};
+use super::{approve, check, open, publishing, pull, site_name};
 use crate::catalog::UrlPattern;
-use crate::policy::{Policy, SourceUrl};
+use crate::policy::{Policy, Server, SourceUrl};
 use crate::store::{self, LOCK_FILE};
 use crate::terminal::{self, note};
 use anyhow::{Context, Result, ensure};
@@ -17,6 +17,8 @@ use std::process::{ExitCode, Stdio};
 
 const POLICY: &str = include_str!("../../policy.toml");
 const URL_EXAMPLE: &str = "# url = \"https://help.example.org/{path}\"  # gives each article a link; also {name}, {id}, {language}";
+const NAMING: &str =
+    "\n\nUnder [server] in the policy, check the name and say what the articles cover.";
 static DATA: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/data");
 
 #[derive(clap::Args)]
@@ -47,7 +49,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     let samples = !has_files && arguments.from.is_none();
     let has_documents = has_documents(&data, 0);
     let schema = super::policy::schema()?;
-    let write = || -> std::io::Result<Option<Proposal>> {
+    let write = || -> std::io::Result<(Option<Proposal>, Server)> {
         std::fs::create_dir_all(&data)?;
         if samples {
             DATA.extract(&data)?;
@@ -65,16 +67,19 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
                 format!("generator = {}  # whose rules links and anchors follow", json!(generator));
             text = text.replacen("\non_invalid", &format!("\n{line}\non_invalid"), 1);
         }
-        std::fs::write(
-            &policy,
-            text.replace(
-                "documents = false",
-                if has_documents { "documents = true " } else { "documents = false" },
-            ),
-        )?;
-        Ok(proposal)
+        if has_documents {
+            text = text.replace("documents = false", "documents = true ");
+        }
+        let pattern = proposal.as_ref().map(|proposal| proposal.pattern.as_str());
+        let server = match &arguments.from {
+            Some(url) => site_name::of_site(url.get()),
+            None if samples => Server::default(),
+            None => site_name::of_folder(&arguments.dir, &data, pattern),
+        };
+        std::fs::write(&policy, with_server(&text, &server))?;
+        Ok((proposal, server))
     };
-    let proposal = write().with_context(|| {
+    let (proposal, server) = write().with_context(|| {
         format!("cannot write in {}; choose another folder", arguments.dir.display())
     })?;
 
@@ -90,17 +95,19 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     let link = proposal.as_ref().map_or(String::new(), |proposal| {
         format!("\n\nFor links, check this line in it:\n\n  {}", url_line(proposal, samples))
     });
+    let naming = if samples { "" } else { NAMING };
     let lock = (!samples).then(|| first_lock(&policy, &data));
     let report = json!({ "lock": lock,
         "policy": policy.to_string_lossy(),
         "data": data.to_string_lossy(),
         "samples": samples,
+        "server": server,
         "url": proposal.map(|proposal| proposal.pattern),
     });
     common.print(&report, |_| {
         let lock = lock.map_or(" ".to_owned(), |lock| format!("\n{lock}\n"));
         format!(
-            "Wrote {}, {wrote} {}.{lock}Try:\n\n  {next}{link}",
+            "Wrote {}, {wrote} {}.{lock}Try:\n\n  {next}{link}{naming}",
             policy.display(),
             data.display()
         )
@@ -163,6 +170,19 @@ fn policy_text(proposal: Option<&Proposal>, samples: bool) -> String {
     POLICY.lines().map(line).collect()
 }
 
+/// Each key that is proposed takes the place of its example.
+fn with_server(policy: &str, server: &Server) -> String {
+    let proposed = json!(server);
+    let line = |line: &str| {
+        let key = line.strip_prefix("# ").and_then(|example| example.split_once(" = "));
+        match key.map(|(key, _)| (key, &proposed[key])) {
+            Some((key, value)) if value.is_string() => format!("{key} = {value}\n"),
+            _ => format!("{line}\n"),
+        }
+    };
+    policy.lines().map(line).collect()
+}
+
 /// A pattern that would give false links today is written as a comment.
 fn url_line(Proposal { pattern, source, caveat }: &Proposal, samples: bool) -> String {
     let line = format!("url = {}  # from {source}", json!(pattern));
@@ -200,7 +220,7 @@ fn pull_and_check(file: PathBuf, has_files: bool, common: &Common) -> Result<Exi
     pull::for_people(&pulled).lines().filter(|line| !line.starts_with("added")).for_each(note);
     check::run(&check::Arguments::default(), &Common { policy: file, json: common.json })?;
     note(&format!(
-        "Try:\n\n  supportkb-agent {flag} \"YOUR QUESTION\"\n\nTo keep it fresh, run `supportkb pull {flag}`."
+        "Try:\n\n  supportkb-agent {flag} \"YOUR QUESTION\"\n\nTo keep it fresh, run `supportkb pull {flag}`.{NAMING}"
     ));
     Ok(ExitCode::SUCCESS)
 }

@@ -28,6 +28,7 @@ mod report;
 mod review;
 mod search;
 mod show;
+mod site_name;
 mod site_url;
 
 use anyhow::Result;

@@ -93,7 +93,8 @@ fn flattened(policy: &Policy) -> BTreeMap<String, Value> {
     let tables =
         tables.as_object().into_iter().flatten().map(|(name, table)| (name.clone(), table));
     for (name, table) in tables.chain(callers) {
-        let fields = table.as_object().into_iter().flatten().filter(|(key, _)| *key != "name");
+        let fields = table.as_object().into_iter().flatten();
+        let fields = fields.filter(|(key, _)| *key != "name" || name == "server");
         keys.extend(fields.map(|(key, value)| (format!("{name}.{key}"), value.clone())));
     }
     keys
@@ -120,6 +121,7 @@ fn effect(key: &str, old: &Value, new: &Value) -> Effect {
         }
         "log.path" => return Effect::Review,
         "tools.profile" | "search.language" => return Effect::Neutral,
+        "server.name" | "server.description" => return Effect::Neutral,
         "search.review_tags" | "log.redact" => old.is_null(),
         // A pattern that starts with "!" takes files back in.
         _ if key.ends_with(".exclude") && !old.is_array() && !new.is_array() => {

@@ -4,7 +4,7 @@ use super::common::Common;
 use super::policy_terms::{PUBLIC_OFFER, effective, query_trace};
 use super::policy_warnings::warnings;
 use crate::catalog::{LockMode, UrlPattern};
-use crate::policy::{Limits, OAuth, OnInvalid, Policy, Sink};
+use crate::policy::{Limits, Line, OAuth, OnInvalid, Policy, Sink};
 use crate::sandbox::Mode;
 use crate::search::Scoring;
 use crate::wire::{Operation, Prompt, Resource, name_of};
@@ -162,8 +162,12 @@ fn offering(policy: &Policy) -> Vec<String> {
     let names = policy.tools.profile.names();
     let tools = policy.tools.allow.iter().map(|tool| {
         let effect = match tool.operation() {
-            Operation::Search => "search the articles, and see a passage of each hit",
-            Operation::Read | Operation::ReadText => "read a whole article by its id",
+            Operation::Search | Operation::SearchText => {
+                "search the articles, and see a passage of each hit"
+            }
+            Operation::Read | Operation::ReadText | Operation::Fetch => {
+                "read a whole article by its id"
+            }
             Operation::Cite => {
                 "check that a quote is in an article, and see the sentences around it"
             }
@@ -193,7 +197,13 @@ fn offering(policy: &Policy) -> Vec<String> {
             "Prompt format: read a whole article, and list ids by completion.".to_owned()
         }
     });
-    tools
+    let server = &policy.server;
+    let told =
+        [server.name.as_ref().map(Line::as_str), server.description.as_ref().map(Line::as_str)];
+    let told = told.into_iter().zip(["name", "description"]).filter_map(|(text, key)| {
+        Some(format!("It is told the server's {key}: \"{}\" (server.{key}).", text?))
+    });
+    told.chain(tools)
         .chain(resources)
         .chain(prompts)
         .chain(["No other tool, resource or prompt is listed or callable.".to_owned()])

@@ -17,7 +17,7 @@ pub struct Proposal {
 }
 
 /// The data folder, the folder beside it, and that above where it leads if it is a link.
-fn folders(dir: &Path, data: &Path) -> impl Iterator<Item = PathBuf> {
+pub fn folders(dir: &Path, data: &Path) -> impl Iterator<Item = PathBuf> {
     let above = data.canonicalize().ok().and_then(|real| Some(real.parent()?.to_owned()));
     [data.to_owned(), dir.to_owned()].into_iter().chain(above)
 }
@@ -51,7 +51,7 @@ fn read(
 }
 
 /// Whose settings `folder` holds, with their file's name and text.
-fn settings(folder: &Path) -> Option<(Generator, &'static str, String)> {
+pub fn settings(folder: &Path) -> Option<(Generator, &'static str, String)> {
     let named = |generator: Generator| {
         read(folder, generator.settings()).map(|(name, text)| (generator, name, text))
     };

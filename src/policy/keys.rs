@@ -2,6 +2,7 @@
 
 use super::clients::{Client, Http};
 use super::oauth::{OAuth, Role};
+use super::server::Server;
 use super::sources::Source;
 use super::values::{Encoding, Exclusions, Pattern, Score, Synonyms, Variable, Within, public};
 use crate::catalog::{Generator, Lock, LockMode, Rules, Shown, UrlPattern};
@@ -25,6 +26,8 @@ pub struct Keys {
     /// What `supportkb pull` copies into data.dir.
     #[serde(default)]
     pub sources: Vec<Source>,
+    #[serde(default)]
+    pub server: Server,
     pub tools: Tools,
     #[serde(default)]
     pub resources: Resources,

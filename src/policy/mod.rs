@@ -8,6 +8,7 @@ mod load;
 mod oauth;
 mod proxies;
 mod rate;
+mod server;
 mod sources;
 #[cfg(test)]
 mod tests;
@@ -21,4 +22,5 @@ pub use load::Policy;
 pub use oauth::{Address, OAuth};
 pub use proxies::Proxy;
 pub use rate::Rate;
+pub use server::{Line, Server};
 pub use sources::{Source, SourceKind, SourceUrl};

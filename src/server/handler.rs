@@ -16,6 +16,10 @@ use serde_json::{Value, json};
 use std::sync::Arc;
 use tokio::sync::Semaphore;
 
+const SERVER_INFO_KEY: &str = "io.modelcontextprotocol/serverInfo";
+/// For a list that only the policy decides. It cannot change until the server restarts.
+const FIXED_LIST_TTL_MS: u64 = 300_000;
+
 type Context = RequestContext<RoleServer>;
 type Paging = Option<PaginatedRequestParams>;
 type Reply<T> = Result<T, ErrorData>;
@@ -42,10 +46,19 @@ impl Handler {
         }
     }
 
+    /// The revisions without a handshake name the server in every result.
+    fn add_server_info(&self, meta: &mut Option<MetaObject>, context: &Context) {
+        let revision = context.protocol_version();
+        if revision.is_some_and(|own| own.as_str() >= ProtocolVersion::V_2026_07_28.as_str()) {
+            let info = json!(listing::server_info(self.caller.policy()));
+            meta.get_or_insert_default().insert(SERVER_INFO_KEY.into(), info);
+        }
+    }
+
     /// Over HTTP, the work waits for its client's turn, then runs on a thread of the pool.
     async fn run<T: Send + 'static>(
         &self,
-        (method, context): (&str, Context),
+        (method, context): (&str, &Context),
         work: impl FnOnce(&Caller) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, Refusal> {
         let Some(share) = &self.share else { return work(&self.caller) };
@@ -70,9 +83,13 @@ impl Handler {
 /// Every listing is private: another client may have other audiences.
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(listing::capabilities(&self.caller.access))
-            .with_server_info(Implementation::new("supportkb", env!("CARGO_PKG_VERSION")))
-            .with_instructions(service::instructions(&self.caller.access))
+        let (policy, access) = (self.caller.policy(), &self.caller.access);
+        let mut info = listing::server_info(policy);
+        // Only here: it would take room from every reply.
+        info.description = policy.server.description.as_ref().map(|text| text.as_str().to_owned());
+        ServerConfig::new(listing::capabilities(access))
+            .with_server_info(info)
+            .with_instructions(service::instructions(policy, access))
     }
 
     /// The revisions that have this handshake notify on a connection, and HTTP has none.
@@ -95,8 +112,10 @@ impl ServerHandler for Handler {
         let list = |caller: &Caller| {
             Ok(listing::tools(caller.policy(), &caller.access, caller.has_connection()))
         };
-        let tools = self.run(("tools/list", context), list).await.map_err(protocol_error)?;
-        Ok(ListToolsResult::with_all_items(tools).with_cache_scope(CacheScope::Private))
+        let tools = self.run(("tools/list", &context), list).await.map_err(protocol_error)?;
+        let mut list = ListToolsResult::with_all_items(tools);
+        self.add_server_info(&mut list.meta, &context);
+        Ok(list.with_ttl_ms(FIXED_LIST_TTL_MS).with_cache_scope(CacheScope::Private))
     }
 
     async fn call_tool(
@@ -107,7 +126,7 @@ impl ServerHandler for Handler {
         let call = move |caller: &Caller| {
             caller.call_tool(&request.name, request.arguments.unwrap_or_default().into())
         };
-        let result = match self.run(("tools/call", context), call).await {
+        let mut result = match self.run(("tools/call", &context), call).await {
             Ok(ToolReply::Json(reply)) => CallToolResult::structured(reply),
             Ok(ToolReply::Hits(reply, usual)) => {
                 let mut result = CallToolResult::structured(reply);
@@ -147,26 +166,29 @@ impl ServerHandler for Handler {
             }
             Err(refusal) => CallToolResult::error(vec![ContentBlock::text(refusal.message)]),
         };
+        self.add_server_info(&mut result.meta, &context);
         Ok(result.into())
     }
 
     async fn list_resources(&self, paging: Paging, context: Context) -> Reply<ListResourcesResult> {
         let cursor = paging.and_then(|paging| paging.cursor);
         let list = move |caller: &Caller| caller.list_resources(cursor.as_deref());
-        typed::<ListResourcesResult>(self.run(("resources/list", context), list).await)
-            .map(|list| list.with_cache_scope(CacheScope::Private))
+        let mut list: ListResourcesResult =
+            typed(self.run(("resources/list", &context), list).await)?;
+        self.add_server_info(&mut list.meta, &context);
+        let ttl_ms = if self.caller.lists_articles() { 0 } else { FIXED_LIST_TTL_MS };
+        Ok(list.with_ttl_ms(ttl_ms).with_cache_scope(CacheScope::Private))
     }
 
     async fn list_resource_templates(
         &self,
         _: Paging,
-        _: Context,
+        context: Context,
     ) -> Reply<ListResourceTemplatesResult> {
-        Ok(ListResourceTemplatesResult::with_all_items(listing::templates(
-            self.caller.policy(),
-            &self.caller.access,
-        ))
-        .with_cache_scope(CacheScope::Private))
+        let templates = listing::templates(self.caller.policy(), &self.caller.access);
+        let mut list = ListResourceTemplatesResult::with_all_items(templates);
+        self.add_server_info(&mut list.meta, &context);
+        Ok(list.with_ttl_ms(FIXED_LIST_TTL_MS).with_cache_scope(CacheScope::Private))
     }
 
     async fn read_resource(
@@ -175,13 +197,16 @@ impl ServerHandler for Handler {
         context: Context,
     ) -> Reply<ReadResourceResponse> {
         let read = move |caller: &Caller| caller.read_resource(&request.uri);
-        let result: ReadResourceResult = typed(self.run(("resources/read", context), read).await)?;
+        let mut result: ReadResourceResult =
+            typed(self.run(("resources/read", &context), read).await)?;
+        self.add_server_info(&mut result.meta, &context);
         Ok(result.with_cache_scope(CacheScope::Private).into())
     }
 
-    async fn list_prompts(&self, _: Paging, _: Context) -> Reply<ListPromptsResult> {
-        Ok(ListPromptsResult::with_all_items(listing::prompts(&self.caller.access))
-            .with_cache_scope(CacheScope::Private))
+    async fn list_prompts(&self, _: Paging, context: Context) -> Reply<ListPromptsResult> {
+        let mut list = ListPromptsResult::with_all_items(listing::prompts(&self.caller.access));
+        self.add_server_info(&mut list.meta, &context);
+        Ok(list.with_ttl_ms(FIXED_LIST_TTL_MS).with_cache_scope(CacheScope::Private))
     }
 
     async fn get_prompt(
@@ -192,7 +217,9 @@ impl ServerHandler for Handler {
         let get = move |caller: &Caller| {
             caller.get_prompt(&request.name, request.arguments.unwrap_or_default().into())
         };
-        typed::<GetPromptResult>(self.run(("prompts/get", context), get).await).map(Into::into)
+        let mut result: GetPromptResult = typed(self.run(("prompts/get", &context), get).await)?;
+        self.add_server_info(&mut result.meta, &context);
+        Ok(result.into())
     }
 
     async fn complete(
@@ -204,7 +231,10 @@ impl ServerHandler for Handler {
             let reference = request.r#ref.as_prompt_name().or(request.r#ref.as_resource_uri());
             caller.complete(reference.unwrap_or_default(), &request.argument.value)
         };
-        typed(self.run(("completion/complete", context), complete).await)
+        let mut result: CompleteResult =
+            typed(self.run(("completion/complete", &context), complete).await)?;
+        self.add_server_info(&mut result.meta, &context);
+        Ok(result)
     }
 
     /// A known method lands here too, when its parameters are wrong. rmcp's own reply would echo the name.

@@ -1,19 +1,28 @@
 //! What a model is told: the instructions, and what it may call, read and ask for.
 
 use crate::policy::{Access, Policy};
+use crate::service::{IN_NOTES, coverage};
 use crate::wire::{
     CiteArguments, CiteReply, CreateArguments, DraftReply, EditArguments, FeedbackArguments,
-    FeedbackReply, Operation, Prompt, ReadArguments, ReadReply, Resource, SearchArguments,
-    SearchReply, TextPage, Tool, name_of,
+    FeedbackReply, FetchArguments, Fetched, Operation, Prompt, QueryArguments, ReadArguments,
+    ReadReply, Resource, Results, SearchArguments, SearchReply, TextPage, Tool, name_of,
 };
 use content::text::MIN_QUOTE_CHARS;
 use rmcp::model::{
-    self, JsonObject, PromptArgument, ResourceTemplate, ServerCapabilities, ToolAnnotations,
+    self, Implementation, JsonObject, PromptArgument, ResourceTemplate, ServerCapabilities,
+    ToolAnnotations,
 };
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
 use std::sync::Arc;
+
+/// Programs know the server by `name`, and people by `title`.
+pub fn server_info(policy: &Policy) -> Implementation {
+    let mut info = Implementation::new("supportkb", env!("CARGO_PKG_VERSION"));
+    info.title = policy.server.name.as_ref().map(|name| name.as_str().to_owned());
+    info
+}
 
 pub fn capabilities(access: &Access) -> ServerCapabilities {
     let (resources, prompts) = (access.resources(), access.prompts());
@@ -65,6 +74,7 @@ pub fn tools(policy: &Policy, access: &Access, with_drafts: bool) -> Vec<model::
 fn describe(tool: Tool, policy: &Policy, access: &Access) -> model::Tool {
     let (limits, operation) = (&policy.limits, tool.operation());
     let most = limits.max_results.get();
+    let usual = limits.default_results.get().min(most);
     let advice = match access.cite() {
         Some(cite) => format!(
             "If none answers, reword in the articles' words and language. Any hit may answer, \
@@ -78,16 +88,30 @@ fn describe(tool: Tool, policy: &Policy, access: &Access) -> model::Tool {
          any of its translations. Call it before you answer, with the sentences that answer, and \
          answer only when `status` is `verified`."
     );
-    let search = format!(
-        "Search the approved articles with a question of at most {} characters. Lists up to {most} \
-         hits, best first. {advice}",
-        limits.max_query_chars.get()
-    );
+    let search = |most: usize| {
+        format!(
+            "Search the approved articles with a question of at most {} characters. {}Lists up to \
+             {most} hits, best first. {advice}",
+            limits.max_query_chars.get(),
+            coverage(&policy.server)
+        )
+    };
     let read = "Read one approved article by its id, or only one section or translation of it. A long body comes in pages.";
+    let (search, search_as_text) = (search(most), format!("{} {IN_NOTES}", search(usual)));
     let (title, description, mut input, output) = match operation {
         Operation::Search => {
             ("Search articles", &*search, schema::<SearchArguments>(), schema::<SearchReply>())
         }
+        Operation::SearchText => {
+            ("Search articles", &*search_as_text, schema::<QueryArguments>(), schema::<Results>())
+        }
+        Operation::Fetch => (
+            "Read an article",
+            "Read one approved article by an id from a search. A long one comes in parts, and a \
+             note in brackets at the end gives the id of the rest.",
+            schema::<FetchArguments>(),
+            schema::<Fetched>(),
+        ),
         Operation::Read => {
             ("Read an article", read, schema::<ReadArguments>(), schema::<ReadReply>())
         }
@@ -119,12 +143,12 @@ fn describe(tool: Tool, policy: &Policy, access: &Access) -> model::Tool {
         ),
     };
     if operation == Operation::Search {
-        input["properties"]["limit"]["default"] = limits.default_results.get().min(most).into();
-        if access.cite().is_some() {
-            input["properties"]["query"]["description"] =
-                "The question, or the words that an article would use. There is no query syntax."
-                    .into();
-        }
+        input["properties"]["limit"]["default"] = usual.into();
+    }
+    if tool == policy.tools.profile.names().search && access.cite().is_some() {
+        input["properties"]["query"]["description"] =
+            "The question, or the words that an article would use. There is no query syntax."
+                .into();
     }
     if let Some(properties) = input["properties"].as_object_mut()
         && let Some(id) = properties.shift_remove("article_id")
@@ -139,7 +163,9 @@ fn describe(tool: Tool, policy: &Policy, access: &Access) -> model::Tool {
         .destructive(false)
         .idempotent(reads)
         .open_world(false);
-    model::Tool::new(name_of(tool), description.to_owned(), input)
+    // A host shows its model the tools of all its servers in one list.
+    let owner = policy.server.name.as_ref().map(|name| format!("{}: ", name.as_str()));
+    model::Tool::new(name_of(tool), owner.unwrap_or_default() + description, input)
         .with_title(title)
         .with_raw_output_schema(Arc::new(output))
         .with_annotations(hints)

@@ -6,6 +6,7 @@ use super::live::Live;
 use super::refusal::Refusal;
 use super::reload_wait::Stage;
 use super::reloading::LATE;
+use super::reply_size;
 use crate::audit::{Call, Event, Identity, Known, Log, Method, Outcome, Redactor, Subject};
 use crate::policy::{Access, Policy, Rate};
 use crate::store::Outage;
@@ -110,7 +111,7 @@ impl Caller {
     }
 
     pub(super) fn reply_bytes(&self) -> usize {
-        self.policy().limits.max_reply_bytes.get()
+        reply_size::room(self.policy())
     }
 
     /// The work gets a view only if this caller may make the call. The result leaves only once its

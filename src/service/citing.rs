@@ -21,12 +21,13 @@ impl Caller {
             );
             Refusal::new(Reason::InvalidArguments, message)
         })?;
-        let translations = view.with_translations(arguments.article_id.expose())?;
-        let Some(usual) = translations.first() else {
+        let Some(named) = self.article_named(view, &arguments.article_id)? else {
             return self.not_found(&arguments.article_id, call);
         };
-        let found = translations.iter().find_map(|one| Some((one, locate(&quote, one)?)));
-        let article = found.as_ref().map_or(usual, |(article, _)| article);
+        let others = view.searcher().translations(&named)?;
+        let found =
+            [&named].into_iter().chain(&others).find_map(|one| Some((one, locate(&quote, one)?)));
+        let article = found.as_ref().map_or(&named, |(article, _)| article);
         let article_id = article.id.as_str().to_owned();
         call.citing(
             article,

@@ -1,7 +1,7 @@
 //! Prompts: a task for the host's model, with the approved text that it may use.
 
 use super::{
-    AudienceView, Caller, DRAFT_NOTICE, REVIEW_NOTICE, Refusal, instructions, parse, reply_size,
+    AudienceView, Caller, DRAFT_NOTICE, REVIEW_NOTICE, Refusal, guidance, parse, reply_size,
 };
 use crate::audit::{Call, Known, Method};
 use crate::search::Verdict;
@@ -46,11 +46,11 @@ impl Caller {
     ) -> Result<String, Refusal> {
         let ranking = self.rank(view, &question, Some(1), call)?;
         let question = element("question", "", question.expose());
-        let citing = self.access.cite().map(|_| instructions(&self.access));
+        let citing = self.access.cite().map(|_| guidance::method(&self.access));
         let Some(hit) = ranking.hits.first().filter(|_| ranking.verdict == Verdict::Grounded)
         else {
             if let Some(citing) = citing {
-                return Ok(format!("Answer the question. {citing}\n\n{question}"));
+                return Ok(format!("Answer the question from this server. {citing}\n\n{question}"));
             }
             return Ok(format!(
                 "No approved article covers this question. Say so, in its language, and do \
@@ -62,8 +62,8 @@ impl Caller {
         let review = review(view.needs_review(article));
         let task = match citing {
             Some(citing) => format!(
-                "Answer the question. {citing} The document below is the grounded hit of a first \
-                 search.{review}"
+                "Answer the question from this server. {citing} The document below is the grounded \
+                 hit of a first search.{review}"
             ),
             None => format!(
                 "Answer the question from the document alone, and cite its id. If it does not hold \

@@ -2,7 +2,8 @@
 
 use super::Refusal;
 use super::selection::Selection;
-use crate::wire::{Hit, Origin, Outline, Page, Reason, SearchReply, SectionName, TextPage};
+use crate::policy::Policy;
+use crate::wire::{Hit, Origin, Outline, Page, Reason, SectionName, TextPage};
 use content::text;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -10,9 +11,17 @@ use std::collections::BTreeSet;
 
 /// Room for JSON-RPC's and MCP's own fields around a result.
 const ENVELOPE_BYTES: usize = 200;
+/// Room for the `serverInfo` in a result's `_meta`, apart from the server's name.
+const SERVER_INFO_BYTES: usize = 100;
 /// Where hits are shortened, one missing word, and one other section, is kept for so many bytes of passage.
 const MISSING_WORD_BYTES: usize = 20;
 const OTHER_SECTION_BYTES: usize = 200;
+
+/// The limit, less `serverInfo`. It is the same in every revision, and so is where a text is cut.
+pub fn room(policy: &Policy) -> usize {
+    let name = json!(policy.server.name).to_string();
+    policy.limits.max_reply_bytes.get().saturating_sub(SERVER_INFO_BYTES + name.len())
+}
 
 /// A result travels twice: as `structuredContent`, and escaped again as text.
 fn size(result: &impl Serialize) -> usize {
@@ -21,8 +30,8 @@ fn size(result: &impl Serialize) -> usize {
     2 * once.len() + escapes + ENVELOPE_BYTES
 }
 
-fn too_large(limit: usize) -> Refusal {
-    let message = format!("The reply cannot fit in {limit} bytes; raise limits.max_reply_bytes.");
+fn too_large() -> Refusal {
+    let message = "The reply cannot fit in the server's limit; raise limits.max_reply_bytes.";
     Refusal::new(Reason::ReplyTooLarge, message)
 }
 
@@ -32,30 +41,41 @@ pub fn longest<T: Serialize>(
     limit: usize,
     result: impl Fn(usize) -> T,
 ) -> Result<T, Refusal> {
-    let fitting = |length| Some(result(length)).filter(|result| size(result) <= limit);
+    longest_with(most, limit, |length| Ok((result(length), ()))).map(|(result, ())| result)
+}
+
+/// As [`longest`], for a result that may fail, and that comes with something that is not sent.
+pub fn longest_with<T: Serialize, Unsent>(
+    most: usize,
+    limit: usize,
+    result: impl Fn(usize) -> Result<(T, Unsent), Refusal>,
+) -> Result<(T, Unsent), Refusal> {
+    let fitting = |length| result(length).map(|both| (size(&both.0) <= limit).then_some(both));
     let (mut low, mut high) = (0, most.min(limit));
-    if let Some(whole) = fitting(high) {
+    if let Some(whole) = fitting(high)? {
         return Ok(whole);
     }
     while low + 1 < high {
         let middle = low.midpoint(high);
-        match fitting(middle) {
+        match fitting(middle)? {
             Some(_) => low = middle,
             None => high = middle,
         }
     }
-    fitting(low).ok_or_else(|| too_large(limit))
+    fitting(low)?.ok_or_else(too_large)
 }
 
 /// Shortens summaries and passages, and only then drops the last hits.
-pub fn hits(hits: Vec<Hit>, limit: usize) -> Result<SearchReply, Refusal> {
-    let reply = SearchReply { result: hits };
-    if size(&reply) <= limit {
+pub fn hits<T: Serialize>(
+    mut hits: Vec<Hit>,
+    limit: usize,
+    shape: impl Fn(Vec<Hit>) -> T,
+) -> Result<T, Refusal> {
+    if let Ok(reply) = whole(shape(hits.clone()), limit) {
         return Ok(reply);
     }
-    let mut hits = reply.result;
     loop {
-        let reply = longest(limit, limit, |bytes| {
+        let fitted = longest_with(limit, limit, |bytes| {
             let shortened = hits.iter().map(|hit| Hit {
                 summary: text::whole_words(&hit.summary, bytes).to_owned(),
                 passage: text::whole_words(&hit.passage, bytes).to_owned(),
@@ -64,17 +84,14 @@ pub fn hits(hits: Vec<Hit>, limit: usize) -> Result<SearchReply, Refusal> {
                 missing: hit.missing.iter().take(bytes / MISSING_WORD_BYTES).cloned().collect(),
                 ..hit.clone()
             });
-            SearchReply { result: shortened.collect() }
+            let shortened = Vec::from_iter(shortened);
+            let mut pairs = shortened.iter().zip(&hits);
+            let is_readable =
+                pairs.all(|(cut, whole)| cut.passage.len() >= whole.passage.len().min(80));
+            Ok((shape(shortened), is_readable))
         });
-        let readable = |reply: &SearchReply| {
-            reply
-                .result
-                .iter()
-                .zip(&hits)
-                .all(|(cut, whole)| cut.passage.len() >= whole.passage.len().min(80))
-        };
-        if hits.len() <= 1 || reply.as_ref().is_ok_and(readable) {
-            return reply;
+        if hits.len() <= 1 || matches!(fitted, Ok((_, true))) {
+            return fitted.map(|(reply, _)| reply);
         }
         hits.pop();
     }
@@ -82,16 +99,12 @@ pub fn hits(hits: Vec<Hit>, limit: usize) -> Result<SearchReply, Refusal> {
 
 /// A result that cannot be shortened.
 pub fn whole<T: Serialize>(result: T, limit: usize) -> Result<T, Refusal> {
-    if size(&result) <= limit { Ok(result) } else { Err(too_large(limit)) }
+    if size(&result) <= limit { Ok(result) } else { Err(too_large()) }
 }
 
 /// A result that travels once, as a resource's does.
 pub fn once(result: Value, limit: usize) -> Result<Value, Refusal> {
-    if result.to_string().len() + ENVELOPE_BYTES <= limit {
-        Ok(result)
-    } else {
-        Err(too_large(limit))
-    }
+    if result.to_string().len() + ENVELOPE_BYTES <= limit { Ok(result) } else { Err(too_large()) }
 }
 
 /// As much of `text` as fits, from the character at `offset`. `reply` also gets the next offset.

@@ -132,7 +132,12 @@ impl Caller {
         contents
     }
 
-    /// The result of `resources/list`. Articles are listed only where the catalog is allowed too.
+    /// Whether `resources/list` has the articles, which needs the catalog to be allowed too.
+    pub fn lists_articles(&self) -> bool {
+        self.allows(Resource::Catalog) && self.allows(Resource::Article)
+    }
+
+    /// The result of `resources/list`.
     pub fn list_resources(&self, cursor: Option<&str>) -> Result<Value, Refusal> {
         let names = self.names();
         let fixed =
@@ -147,8 +152,7 @@ impl Caller {
             json!({ "uri": uri, "name": article.id, "title": article.title, "mimeType": PLAIN })
         };
         self.serve(Call::new(Method::named("resources/list")), |view, _| {
-            let lists_articles = self.allows(Resource::Catalog) && self.allows(Resource::Article);
-            let rest = match lists_articles {
+            let rest = match self.lists_articles() {
                 true => after(view, cursor.unwrap_or_default(), MAX_LISTED + 1)?,
                 false => Vec::new(),
             };

@@ -2,10 +2,11 @@
 
 use super::{AudienceView, Caller, Refusal, parse, reply_size};
 use crate::audit::{Call, Known, Method, Outcome, QueryTrace};
-use crate::search::{Ranking, Verdict};
+use crate::search::{Indexed, Ranking, Verdict};
 use crate::wire::{
-    ClientText, FeedbackArguments, FeedbackReply, Hit, NotFound, Operation, Origin, OtherSection,
-    Outline, Profile, ReadArguments, ReadReply, SearchArguments, TextPage, Tool, named,
+    ClientText, FeedbackArguments, FeedbackReply, FetchArguments, Hit, NotFound, Operation, Origin,
+    OtherSection, Outline, Profile, QueryArguments, ReadArguments, ReadReply, SearchArguments,
+    SearchReply, TextPage, Tool, named,
 };
 use content::text;
 use serde::de::DeserializeOwned;
@@ -29,6 +30,15 @@ impl Caller {
                     self.search(view, parse(&arguments)?, call)?,
                     view.usual_language(),
                 ),
+                Operation::SearchText => {
+                    let QueryArguments { query } = parse(&arguments)?;
+                    let results = self.search_as_text(view, &query, call)?;
+                    ToolReply::Hits(json!(results), view.usual_language())
+                }
+                Operation::Fetch => {
+                    let FetchArguments { id } = parse(&arguments)?;
+                    ToolReply::Json(json!(self.fetch(view, &id, call)?))
+                }
                 Operation::Read => {
                     ToolReply::Json(self.read(view, self.by_id(&arguments)?, call)?)
                 }
@@ -57,6 +67,18 @@ impl Caller {
         parse(arguments).map_err(|refusal: Refusal| Refusal {
             message: refusal.message.replace("article_id", own_name),
             ..refusal
+        })
+    }
+
+    /// The article behind an id that this profile's search gives.
+    pub(super) fn article_named(
+        &self,
+        view: &AudienceView,
+        id: &ClientText,
+    ) -> Result<Option<Indexed>, Refusal> {
+        Ok(match self.policy().tools.profile {
+            Profile::Connector => view.place(id.expose())?.map(|place| place.article),
+            _ => view.article(id.expose())?,
         })
     }
 
@@ -89,33 +111,9 @@ impl Caller {
         call: &mut Call,
     ) -> Result<Value, Refusal> {
         let ranking = self.rank(view, &arguments.query, arguments.limit, call)?;
-        let hits = ranking.hits.iter().enumerate().map(|(position, hit)| {
-            let (article, section) = (&hit.article, hit.section());
-            Hit {
-                id: article.id.as_str().to_owned(),
-                title: article.title.clone(),
-                summary: article.summary.clone(),
-                score: hit.scored.score,
-                grounded: ranking.verdict == Verdict::Grounded && position == 0,
-                passage: hit.passage().to_owned(),
-                section: section.map(|section| section.heading.clone()),
-                section_id: section.map(|section| section.id.clone()).unwrap_or_default(),
-                also: hit
-                    .also()
-                    .map(|other| OtherSection {
-                        section: other.heading.clone(),
-                        section_id: other.id.clone(),
-                    })
-                    .collect(),
-                url: article.link(section),
-                page: hit.page(),
-                language: article.language_code().map(str::to_owned),
-                continues: hit.continues(),
-                missing: hit.missing.clone(),
-                needs_human_review: view.needs_review(article),
-            }
-        });
-        let reply = reply_size::hits(hits.collect(), self.reply_bytes())?;
+        let reply = reply_size::hits(view.hits(&ranking), self.reply_bytes(), |result| {
+            SearchReply { result }
+        })?;
         ranking.hits.iter().take(reply.result.len()).for_each(|hit| call.about(&hit.article));
         Ok(json!(reply))
     }
@@ -141,7 +139,7 @@ impl Caller {
         arguments: &FeedbackArguments,
         call: &mut Call,
     ) -> Result<Value, Refusal> {
-        let Some(article) = view.article(arguments.article_id.expose())? else {
+        let Some(article) = self.article_named(view, &arguments.article_id)? else {
             return self.not_found(&arguments.article_id, call);
         };
         call.citing(&article, None);
@@ -211,5 +209,37 @@ impl Caller {
             offset,
             self.reply_bytes(),
         )
+    }
+}
+
+impl AudienceView {
+    pub(super) fn hits(&self, ranking: &Ranking) -> Vec<Hit> {
+        let hits = ranking.hits.iter().enumerate().map(|(position, hit)| {
+            let (article, section) = (&hit.article, hit.section());
+            Hit {
+                id: article.id.as_str().to_owned(),
+                title: article.title.clone(),
+                summary: article.summary.clone(),
+                score: hit.scored.score,
+                grounded: ranking.verdict == Verdict::Grounded && position == 0,
+                passage: hit.passage().to_owned(),
+                section: section.map(|section| section.heading.clone()),
+                section_id: section.map(|section| section.id.clone()).unwrap_or_default(),
+                also: hit
+                    .also()
+                    .map(|other| OtherSection {
+                        section: other.heading.clone(),
+                        section_id: other.id.clone(),
+                    })
+                    .collect(),
+                url: article.link(section),
+                page: hit.page(),
+                language: article.language_code().map(str::to_owned),
+                continues: hit.continues(),
+                missing: hit.missing.clone(),
+                needs_human_review: self.needs_review(article),
+            }
+        });
+        hits.collect()
     }
 }

@@ -2,6 +2,7 @@
 
 mod address;
 mod agent;
+mod connector;
 mod names;
 pub mod policy_choice;
 mod profile;
@@ -10,6 +11,7 @@ mod requests;
 
 pub use address::{is_loopback, is_secure};
 pub use agent::*;
+pub use connector::*;
 pub use names::*;
 pub use profile::*;
 pub use replies::*;

@@ -11,20 +11,24 @@ pub enum Profile {
     Support,
     Documents,
     Topics,
+    Connector,
 }
 
 #[derive(Clone, Copy, Deserialize, Eq, JsonSchema, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Tool {
+    Cite,
     CiteArticle,
     CiteDocument,
     CiteTopic,
     CreateDocument,
     EditDocument,
+    Fetch,
     GetArticle,
     GetTopicDetails,
     ReadDocContents,
     ReportAnswer,
+    Search,
     SearchArticles,
     SearchDocs,
     SearchTopics,
@@ -33,9 +37,13 @@ pub enum Tool {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Operation {
     Search,
+    /// As `Search`, with each hit as four strings.
+    SearchText,
     Read,
     /// As `Read`, with the body as plain text.
     ReadText,
+    /// As `Read`, with an id that also says which part.
+    Fetch,
     Cite,
     Feedback,
     EditDraft,
@@ -71,22 +79,24 @@ pub struct Names {
     pub stats: &'static str,
 }
 
+const SUPPORT: Names = Names {
+    search: Tool::SearchArticles,
+    read: Tool::GetArticle,
+    cite: Tool::CiteArticle,
+    drafts: &[],
+    id: "article_id",
+    catalog: "kb://catalog",
+    catalog_has_titles: true,
+    article: ("kb://articles/", "id"),
+    stats: "kb://stats",
+};
+
 impl Profile {
-    pub const ALL: [Self; 3] = [Self::Support, Self::Documents, Self::Topics];
+    pub const ALL: [Self; 4] = [Self::Support, Self::Documents, Self::Topics, Self::Connector];
 
     pub fn names(self) -> &'static Names {
         match self {
-            Self::Support => &Names {
-                search: Tool::SearchArticles,
-                read: Tool::GetArticle,
-                cite: Tool::CiteArticle,
-                drafts: &[],
-                id: "article_id",
-                catalog: "kb://catalog",
-                catalog_has_titles: true,
-                article: ("kb://articles/", "id"),
-                stats: "kb://stats",
-            },
+            Self::Support => &SUPPORT,
             Self::Documents => &Names {
                 search: Tool::SearchDocs,
                 read: Tool::ReadDocContents,
@@ -109,6 +119,13 @@ impl Profile {
                 article: ("topics://", "id"),
                 stats: "topics://stats",
             },
+            Self::Connector => &Names {
+                search: Tool::Search,
+                read: Tool::Fetch,
+                cite: Tool::Cite,
+                id: "id",
+                ..SUPPORT
+            },
         }
     }
 }
@@ -123,9 +140,13 @@ impl Tool {
     pub fn operation(self) -> Operation {
         match self {
             Self::SearchArticles | Self::SearchDocs | Self::SearchTopics => Operation::Search,
+            Self::Search => Operation::SearchText,
+            Self::Fetch => Operation::Fetch,
             Self::GetArticle | Self::GetTopicDetails => Operation::Read,
             Self::ReadDocContents => Operation::ReadText,
-            Self::CiteArticle | Self::CiteDocument | Self::CiteTopic => Operation::Cite,
+            Self::Cite | Self::CiteArticle | Self::CiteDocument | Self::CiteTopic => {
+                Operation::Cite
+            }
             Self::ReportAnswer => Operation::Feedback,
             Self::EditDocument => Operation::EditDraft,
             Self::CreateDocument => Operation::CreateDraft,

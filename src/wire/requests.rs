@@ -45,7 +45,7 @@ impl ReadArguments {
 pub struct CiteArguments {
     /// An id from a search result.
     #[schemars(with = "String")]
-    #[serde(alias = "document_id", alias = "topic_id")]
+    #[serde(alias = "document_id", alias = "topic_id", alias = "id")]
     pub article_id: ClientText,
     /// One unbroken passage of the article, word for word, with or without its Markdown.
     #[schemars(with = "String")]
@@ -56,7 +56,7 @@ pub struct CiteArguments {
 pub struct FeedbackArguments {
     /// The id of the article that the answer came from.
     #[schemars(with = "String")]
-    #[serde(alias = "document_id", alias = "topic_id")]
+    #[serde(alias = "document_id", alias = "topic_id", alias = "id")]
     pub article_id: ClientText,
     /// What the user said of the answer.
     #[serde(deserialize_with = "feedback")]

@@ -10,7 +10,9 @@ fn init_overwrites_nothing_and_mixes_no_sample_into_real_articles() {
     assert_has(&init().error(), &["already exists"]);
     std::fs::remove_file(site.path("policy.toml")).unwrap();
     assert_eq!(init().json(0)["samples"], false);
-    assert_eq!(site.read("policy.toml"), include_str!("../../policy.toml"));
+    let name = format!("name = {}", json!(folder.file_name().unwrap().to_str()));
+    let shipped = include_str!("../../policy.toml");
+    assert_eq!(site.read("policy.toml"), shipped.replace("# name = \"Example Cloud help\"", &name));
     assert_eq!(site.path("data").read_dir().unwrap().count(), 2);
     assert_eq!(site.check().0, json!(["ours"]));
 }

@@ -26,6 +26,8 @@ const CHANGES: &[(&str, &str, &str)] = &[
     ("sources.max_pages", "5", "tighter looser"),
     ("sources.max_mebibytes", "5", "tighter looser"),
     ("sources.max_minutes", "5", "tighter looser"),
+    ("server.name", "'Acme help'", "neutral neutral"),
+    ("server.description", "'Billing.'", "neutral neutral"),
     ("tools.profile", "'topics'", "neutral neutral"),
     ("tools.allow", "[]", "tighter looser"),
     ("resources.allow", "['stats']", "looser tighter"),
@@ -148,7 +150,7 @@ fn adding_a_caller_loosens_and_stating_a_default_does_nothing() {
 #[test]
 fn no_key_of_the_schema_is_left_out_above() {
     let schema: Value = serde_json::from_str(include_str!("../../policy.schema.json")).unwrap();
-    let tables = "Data Source:sources Tools Resources Prompts Limits Search Log Sandbox Http Client:clients OAuth Role:oauth.roles";
+    let tables = "Data Source:sources Server Tools Resources Prompts Limits Search Log Sandbox Http Client:clients OAuth Role:oauth.roles";
     assert_eq!(schema["properties"].as_object().unwrap().len(), tables.split(' ').count());
     for table in tables.split(' ') {
         let (kind, name) = table.split_once(':').unwrap_or((table, table));
