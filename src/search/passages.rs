@@ -7,10 +7,15 @@ use content::Article;
 use content::text;
 use std::ops::Range;
 
-/// The bytes that the first hits' passages may take. The others have a part's.
-const ROOMS: [usize; 2] = [1800, 900];
+/// For each hit: the bytes that its passage may take, and how many other sections it may name. The last
+/// row holds for all later hits. A passage has at least one part, whatever its room.
+const ALLOWANCES: [(usize, usize); 4] = [(2400, 3), (1200, 3), (700, 2), (500, 1)];
 /// How far a section's appeal may be under that of the best, for it to match well.
-const APPEAL_MARGIN: f64 = 4.0;
+const APPEAL_MARGIN: f64 = 2.5;
+
+pub fn allowance(position: usize) -> (usize, usize) {
+    ALLOWANCES[position.min(ALLOWANCES.len() - 1)]
+}
 
 /// The best part of each section that matches well, best first. The candidate's own comes first.
 pub fn best_of_each_section(candidate: &Candidate) -> Vec<usize> {
@@ -24,14 +29,6 @@ pub fn best_of_each_section(candidate: &Candidate) -> Vec<usize> {
     let mut seen = rustc_hash::FxHashSet::default();
     good.retain(|at| seen.insert(parts[*at].section));
     good
-}
-
-/// For the hit after those whose passages are so long. It also gets the room that they left.
-pub fn room(above: impl Iterator<Item = usize>) -> usize {
-    let own = |position: usize| ROOMS.get(position).copied().unwrap_or(CHUNK_BYTES);
-    above
-        .zip(1..)
-        .fold(own(0), |room, (taken, next)| (room.saturating_sub(taken) + own(next)).min(own(0)))
 }
 
 /// The whole section of `part` if that fits in `room` bytes, and else the text around the part.

@@ -16,8 +16,6 @@ use content::Section;
 use content::text::{self, Excerpt};
 use std::ops::Range;
 
-const MAX_ALSO: usize = 3;
-
 pub struct Ranking {
     /// The first is the query as typed, or the gist of a message.
     pub variants: Vec<QueryVariant>,
@@ -61,6 +59,11 @@ impl Found {
     /// A slice of the body, so it is verbatim by construction.
     pub fn passage(&self) -> &str {
         self.article.body.get(self.passage_span.clone()).unwrap_or_default()
+    }
+
+    /// Where the passage is in the body.
+    pub fn offset(&self) -> usize {
+        self.passage_span.start
     }
 
     pub fn page(&self) -> Option<usize> {
@@ -150,7 +153,7 @@ fn found(
         let text = own.article.body.get(passage.clone()).unwrap_or_default();
         !above.iter().any(|hit| hit.passage().contains(text))
     };
-    let room = passages::room(above.iter().map(|hit| hit.passage_span.len()));
+    let (room, most_others) = passages::allowance(above.len());
     let mut shown = parts.iter().map(|part| (*part, passages::passage(&own, *part, room)));
     let start = own.article.span(parts[0]).start;
     let (part, passage_span) = shown.find(is_new).unwrap_or((parts[0], start..start));
@@ -163,7 +166,7 @@ fn found(
         .iter()
         .filter_map(|part| own.parts[*part].section)
         .filter(is_unseen)
-        .take(MAX_ALSO)
+        .take(most_others)
         .collect();
     let lacked = own.missing.iter().map(|at| &variant.terms[*at].word);
     // A synonym that stood in for a word is no word of the query.

@@ -49,8 +49,7 @@ impl Caller {
     ) -> Result<Place, Refusal> {
         let section = start.at(found.section().and_then(|own| number(found, own)), 0);
         let (body, span, passage) = (&found.article.body, section.span(), found.passage());
-        // A passage is a slice of the body, even when it is empty.
-        let at = passage.as_ptr().addr().saturating_sub(body.as_ptr().addr());
+        let at = found.offset();
         let end = span.end.min(at + passage.len().max(AROUND_PASSAGE_BYTES));
         let earlier = &body[..body.floor_char_boundary(at.saturating_sub(AROUND_PASSAGE_BYTES))];
         let line = earlier.rfind('\n').map_or(0, |end| end + 1);

@@ -58,6 +58,10 @@ impl Candidate {
         self.features[0]
     }
 
+    pub fn section_evidence(&self) -> f64 {
+        self.features[1]
+    }
+
     pub fn heading_coverage(&self) -> f64 {
         self.features[3]
     }

@@ -19,7 +19,9 @@ const ARTICLE_WEIGHT: f32 = 0.67;
 /// heading's likeness to the query.
 const EVIDENCE_APPEAL: f64 = 2.4;
 const NEARBY_APPEAL: f64 = 4.5;
-const LIKENESS_APPEAL: f64 = 2.0;
+const LIKENESS_APPEAL: f64 = 1.3;
+/// What the likeness of a section's own phrasing counts for, beside that of its heading.
+const PHRASING_LIKENESS: f64 = 3.0;
 /// Of a part's nearness in meaning, the share that is its heading's.
 const HEADING_SHARE: f64 = 0.3;
 
@@ -60,10 +62,10 @@ pub fn scores(
             continue;
         };
         let phrased = phrasing.filter(|(_, answer)| *answer == Some(section));
-        // A person has said that this section answers the phrasing, so it counts double.
+        // A person has said that this section answers the phrasing.
         let likeness = asked
             .likeness(&article.sections[section].heading)
-            .max(phrased.map_or(0.0, |(text, _)| 2.0 * asked.likeness(text)));
+            .max(phrased.map_or(0.0, |(text, _)| PHRASING_LIKENESS * asked.likeness(text)));
         own.iter_mut().for_each(|part| part.appeal += LIKENESS_APPEAL * likeness);
     }
     for (part, [heading, text]) in

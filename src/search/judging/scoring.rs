@@ -10,7 +10,7 @@ use crate::search::index::searcher::Searcher;
 use crate::search::query::terms::QueryVariant;
 
 /// The names of [`Contest::signals`].
-pub const SIGNALS: [&str; 5] = ["evidence", "lead", "nearness", "sections", "base"];
+pub const SIGNALS: [&str; 6] = ["evidence", "section", "lead", "nearness", "sections", "base"];
 /// The least score of the only article whose title or id is the query.
 const NAMED_SCORE: f64 = 0.9;
 /// The highest score of an article under a [`ScoreCap`].
@@ -40,25 +40,25 @@ pub struct Weights {
 /// `supportkb fit` reproduces these weights.
 const BM25: Weights = Weights {
     merit: [6.1246, 3.447, 2.1463, 1.1607, 1.6301, 0.9554, 0.0, 0.0],
-    confidence: [3.7779, 1.8155, 0.0, 0.0, -4.3559],
+    confidence: [2.5558, 1.6925, 1.6794, 0.0, 0.0, -4.7186],
 };
 /// For granite, which pools by the first token.
 const FIRST_TOKEN: Weights = Weights {
     merit: [3.9583, 2.165, 0.9228, 0.2605, 1.9212, 0.7742, 14.6089, 8.0492],
-    confidence: [2.4424, 1.5227, 8.2316, 0.3717, -4.4098],
+    confidence: [2.4424, 0.0, 1.5227, 8.2316, 0.3717, -4.4098],
 };
 /// For MiniLM, which pools by the mean, and whose cosines spread wider.
 const MEAN: Weights = Weights {
     merit: [4.8143, 2.2427, 1.558, 0.5662, 1.9919, 1.0156, 6.8138, 2.4692],
-    confidence: [3.0616, 1.5035, 2.5902, 0.2356, -4.4254],
+    confidence: [3.0616, 0.0, 1.5035, 2.5902, 0.2356, -4.4254],
 };
 
 impl Scoring {
     pub fn defaults(ranker: Ranker, pooling: Option<Pooling>) -> Self {
         let (model, listed, grounded) = match (ranker, pooling) {
-            (Ranker::Bm25, _) => (BM25, 0.03, 0.61),
-            (Ranker::Hybrid, Some(Pooling::Mean)) => (MEAN, 0.07, 0.62),
-            (Ranker::Hybrid, _) => (FIRST_TOKEN, 0.04, 0.61),
+            (Ranker::Bm25, _) => (BM25, 0.03, 0.6),
+            (Ranker::Hybrid, Some(Pooling::Mean)) => (MEAN, 0.03, 0.62),
+            (Ranker::Hybrid, _) => (FIRST_TOKEN, 0.02, 0.61),
             // Anything above zero.
             (Ranker::Overlap, _) => (Weights::default(), 0.001, 0.001),
         };
@@ -137,6 +137,7 @@ impl Weights {
         let lead = merit - rival.map_or(0.0, |rival| order[rival].1);
         let signals = [
             first.evidence().sqrt(),
+            first.section_evidence().sqrt(),
             lead.max(0.0).ln_1p(),
             first.nearness.unwrap_or(0.0),
             // Among long pages the usual article is nearer, so the same margin says more.
