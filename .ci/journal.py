@@ -3,8 +3,8 @@
 import json
 import os
 import signal
-import subprocess
 import socket
+import subprocess
 import sys
 import tempfile
 import time
@@ -36,7 +36,7 @@ def events_arrive_without_the_query() -> None:
 
 class Server(subprocess.Popen[bytes]):
     def __init__(self, *arguments: str) -> None:
-        command, pipe = [PROGRAMS / "supportkb-server", *arguments], subprocess.PIPE
+        command, pipe = [str(PROGRAMS / "supportkb-server"), *arguments], subprocess.PIPE
         super().__init__(command, stdin=pipe, stdout=pipe, env={**os.environ, "RUST_LOG": "trace"})
 
     def call(self, tool: str, **arguments: str) -> bytes:
