@@ -1,84 +1,113 @@
-"""Replays real questions against a help centre that has lost its five most asked pages."""
+"""Replays questions against help centres that have lost five much-asked pages.
+
+A lost page stands out if one of the report's first ten topics holds two or more of its questions,
+and they are at least a third of that topic.
+"""
 
 import json
-import math
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
 from collections import Counter
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 PROGRAMS, SHARED = map(Path, sys.argv[1:3])
-SET = SHARED / "pages/en-plausible"
-PLANTED = "{}\nZorana Quillfeather, zorana.quillfeather@postbox.example, 7731905, +44 7700 900123"
+# Both word lists hold one of the first two names in lower case.
+SIGNED = "{}\nHeather Marguerite Quillfeather, zorana@postbox.example, 7731905, +44 7700 900123"
+PRIVATE = "(?i)heather|marguerite|quillfeather|zorana|postbox|7731905|900123"
+# The set, its word list, and how many of its most asked pages are passed over.
+TRIALS = [
+    ("en-plausible", "american-english", 0),
+    ("en-plausible", "american-english", 5),
+    ("fr-travail-pages", "french", 0),
+    ("fr-travail-pages", "french", 5),
+    ("fr-alwaysdata", "french", 0),
+]
+# For each word list, a word that no page holds, and four questions that share only it.
+NEW_SUBJECTS = {
+    "american-english": (
+        "voucher",
+        "How do I redeem a {}?|my {} has expired|Can I offer a {} to a friend?|request a new {}",
+    ),
+    "french": (
+        "parapluie",
+        "Où est mon {} ?|{} abîmé à la livraison|Comment renvoyer un {} ?|je n'ai pas reçu le {}",
+    ),
+}
 
 
-def supportkb(site: Path, *arguments: str) -> Any:
-    command = [str(PROGRAMS / "supportkb"), "--json", *arguments]
+def report(site: Path, *arguments: str) -> Any:
+    command = [str(PROGRAMS / "supportkb"), "report", "--json", *arguments]
     return json.loads(subprocess.check_output(command, cwd=site, stderr=subprocess.DEVNULL))
 
 
-def replay(site: Path, questions: list[str]) -> None:
-    hello = {
-        "protocolVersion": "2025-11-25",
-        "capabilities": {},
-        "clientInfo": {"name": "replay", "version": "1"},
+def replay(site: Path, questions: list[str]) -> list[Any]:
+    """The event of each question that was ever asked there."""
+    meta = {
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
     }
-    calls = [{"name": "search_articles", "arguments": {"query": one}} for one in questions]
-    requests = [("initialize", hello)] + [("tools/call", call) for call in calls]
-    lines = "".join(
-        json.dumps({"jsonrpc": "2.0", "id": at, "method": method, "params": params}) + "\n"
-        for at, (method, params) in enumerate(requests)
-    )
-    server = [PROGRAMS / "supportkb-server"]
-    subprocess.run(server, input=lines.encode(), cwd=site, check=True, capture_output=True)
+    program, pipe = PROGRAMS / "supportkb-server", subprocess.PIPE
+    with subprocess.Popen([program], cwd=site, stdin=pipe, stdout=pipe, text=True) as server:
+        assert server.stdin and server.stdout
+        for at, question in enumerate(questions):
+            params = {"name": "search_articles", "arguments": {"query": question}, "_meta": meta}
+            request = {"jsonrpc": "2.0", "id": at, "method": "tools/call", "params": params}
+            print(json.dumps(request), file=server.stdin, flush=True)
+            server.stdout.readline()
+    events = map(json.loads, (site / "calls.log").read_text().splitlines())
+    return [event for event in events if event["event"] == "call"]
 
 
-def words(text: str) -> list[str]:
-    return re.findall("[a-z]{3,}", text.lower())
+def topic_of(site: Path, own: list[Any]) -> Any:
+    """Given these events again as the period before, the report counts them in each topic."""
+    earlier = {"run_id": "earlier", "time": (datetime.now(UTC) - timedelta(days=10)).isoformat()}
+    (site / "earlier.log").write_text("".join(json.dumps(one | earlier) + "\n" for one in own))
+    topics = report(site, "--since", "7d", "earlier.log", "calls.log")["to_write"][:10]
+    mostly_own = (one for one in topics if one["before"] >= max(2, one["count"] / 3))
+    return next((one for one in mostly_own if one["words"]), None)
 
 
-def telling_words(page: Path) -> set[str]:
-    """The ten words that set a page apart from the others, by tf-idf."""
-    pages = [set(words(other.read_text())) for other in (SET / "data").rglob("*.md*")]
-    weights = {
-        word: count * math.log(len(pages) / sum(word in other for other in pages))
-        for word, count in Counter(words(page.read_text())).items()
-    }
-    return set(sorted(weights, key=lambda word: (-weights[word], word))[:10])
-
-
-def main(site: Path) -> None:
-    questions = [json.loads(line) for line in (SET / "questions.jsonl").read_text().splitlines()]
-    asked = Counter(one["relevant"][0] for one in questions if one["relevant"])
-    shutil.copytree(SET / "data", site / "data", copy_function=shutil.copyfile)
-    gone = [next((site / "data").glob(f"{name}.md*")) for name, _ in asked.most_common(5)]
-    signs = {page.stem: telling_words(page) for page in gone}
-    for page in gone:
-        page.unlink()
-    policy = (
-        Path("policy.toml").read_text().replace('query = "fingerprint"', 'query = "catalog_words"')
-    )
+def standing_out(site: Path, name: str, word_list: str, passed_over: int) -> int:
+    lines = (SHARED / "pages" / name / "questions.jsonl").read_text().splitlines()
+    questions = [json.loads(line) for line in lines]
+    pages = [next(iter(one["relevant"]), None) for one in questions]
+    lost = Counter(filter(None, pages)).most_common()[passed_over : passed_over + 5]
+    shutil.copytree(SHARED / "pages" / name / "data", site / "data", copy_function=shutil.copyfile)
+    for page, _ in lost:
+        next((site / "data").glob(f"{page}.md*")).unlink()
+    policy = Path("policy.toml").read_text().replace('lock = "articles"', 'lock = "off"')
     policy = policy.replace('sink = "auto"', 'sink = "file"\npath = "calls.log"')
-    (site / "policy.toml").write_text(policy.replace('lock = "articles"', 'lock = "off"'))
-    replay(site, [PLANTED.format(one["question"]) for one in questions])
-    report = supportkb(site, "report", "--html", "report.html")
-    assert report["calls"] == len(questions)
+    words = f'query = "catalog_words"\ndictionary = "/usr/share/dict/{word_list}"'
+    (site / "policy.toml").write_text(policy.replace('query = "fingerprint"', words))
 
+    events = replay(site, [SIGNED.format(one["question"]) for one in questions])
+    assert report(site, "--html", "report.html")["calls"] == len(questions)
     kept = (site / "calls.log").read_text() + (site / "report.html").read_text()
-    assert not re.search("(?i)zorana|quillfeather|postbox|7731905|900123", kept)
-    entries = [
-        set(entry["words"] + words(" ".join(article["title"] for article in entry["articles"])))
-        for entry in report["to_write"][:10]
-    ]
-    shown = {name: max((own & one for one in entries), key=len) for name, own in signs.items()}
-    for name, found in shown.items():
-        print(f"{name}: {', '.join(sorted(found))}")
-    assert any(len(found) >= 3 for found in shown.values())
+    assert not re.search(PRIVATE, kept)
+    found = 0
+    for page, asked in lost:
+        topic = topic_of(site, [one for one, own in zip(events, pages, strict=True) if own == page])
+        shown = topic and f"{topic['subject']} ({topic['before']} of {topic['count']} searches)"
+        print(f"  {page}, asked {asked} times: {shown or 'no topic'}")
+        found += topic is not None
+    print(f"{name}, after its first {passed_over} pages: {found} of 5 stand out", flush=True)
+
+    word, wordings = NEW_SUBJECTS[word_list]
+    replay(site, [SIGNED.format(one.format(word)) for one in wordings.split("|")])
+    names = [topic["words"][:1] for topic in report(site)["to_write"]]
+    assert [word] in names, names
+    print(f'  a new subject, "{word}", names topic {names.index([word]) + 1}')
+    return found
 
 
-with tempfile.TemporaryDirectory() as scratch:
-    main(Path(scratch))
+total = 0
+for trial in TRIALS:
+    with tempfile.TemporaryDirectory() as scratch:
+        total += standing_out(Path(scratch), *trial)
+# Which searches go unanswered moves with the ranker, and one trial alone moves by two either way.
+assert total >= 6, f"only {total} lost pages stand out"

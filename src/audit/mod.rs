@@ -1,5 +1,6 @@
 //! The log: what an event may hold, what it keeps of a query, and where it goes.
 
+mod dictionary;
 mod event;
 mod log;
 mod log_file;
@@ -8,6 +9,7 @@ mod redact;
 mod sink;
 mod vocabulary;
 
+pub use dictionary::Dictionary;
 pub use event::{Call, Event, Identity, Known, Method, Outcome};
 pub use log::{Log, logged};
 pub use metrics::{Metrics, State};

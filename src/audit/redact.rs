@@ -1,9 +1,12 @@
 //! The only way from a query, or from a person's name, to the log.
 
+use super::dictionary::Dictionary;
 use super::vocabulary::Vocabulary;
 use crate::policy::{Log, Policy, QueryLogging};
+use crate::search::gists;
 use crate::wire::ClientText;
 use anyhow::{Context, Result, anyhow, ensure};
+use compact_str::CompactString;
 use content::text::{Language, Role, words};
 use hmac::{Hmac, KeyInit, Mac};
 use serde::Serialize;
@@ -49,10 +52,11 @@ pub struct Subject(String);
 pub struct Redactor {
     /// Keyed, since a plain hash of a short question is undone by guessing.
     fingerprint: Hmac<Sha256>,
+    dictionary: Dictionary,
 }
 
 impl Redactor {
-    /// It reads the policy's key file, so it comes before confining.
+    /// It reads the policy's key file and word list, so it comes before confining.
     pub fn new(policy: &Policy) -> Result<Self> {
         let mut key = vec![0; 32];
         getrandom::fill(&mut key).map_err(|error| anyhow!("no random numbers: {error}"))?;
@@ -66,7 +70,7 @@ impl Redactor {
             key = crate::files::read_bounded(&file, 1).with_context(remedy)?.trim_ascii().to_vec();
             ensure!(key.len() >= MIN_KEY_BYTES, "{}: it is under {MIN_KEY_BYTES} bytes", remedy());
         }
-        Ok(Self { fingerprint: Hmac::new_from_slice(&key)? })
+        Ok(Self { fingerprint: Hmac::new_from_slice(&key)?, dictionary: Dictionary::of(policy)? })
     }
 
     /// No query holds a NUL once it is plain, so none has the hash of a subject.
@@ -107,23 +111,30 @@ impl Redactor {
             trace.keywords = Some(keywords(&redacted));
         }
         if rules.query == QueryLogging::CatalogWords {
-            let (held, others) = catalog_words(&redacted, vocabulary());
+            let (held, others) = catalog_words(&redacted, vocabulary(), &self.dictionary);
             (trace.catalog_words, trace.other_words) = (Some(held), Some(others));
         }
         trace
     }
 }
 
-/// The query's subjects that the articles hold, as they spell them, and the count of the others.
-fn catalog_words(query: &str, vocabulary: &Vocabulary) -> (BTreeSet<String>, usize) {
+/// The query's subjects that the articles or the dictionary hold, as those spell them, and the count
+/// of the others.
+fn catalog_words(
+    query: &str,
+    vocabulary: &Vocabulary,
+    dictionary: &Dictionary,
+) -> (BTreeSet<String>, usize) {
     let languages =
         Language::guess(query).map_or([Language::FRENCH, Language::ENGLISH], |own| [own; 2]);
     let is_subject =
         |word: &str| languages.iter().all(|language| language.role(word) == Role::Subject);
     let (mut held, mut others) = (BTreeSet::new(), BTreeSet::new());
+    let ordinary = ordinary_words(query);
     for word in words::split(query).map(words::lowercase).filter(|word| is_subject(word)) {
+        let listed = || dictionary.spelling_of(&word).filter(|_| ordinary.contains(&word));
         // Single letters could spell out initials.
-        match vocabulary.spelling_of(&word).filter(|own| own.chars().count() > 1) {
+        match vocabulary.spelling_of(&word).or_else(listed).filter(|own| own.chars().count() > 1) {
             Some(own) if held.len() < MAX_CATALOG_WORDS || held.contains(own) => {
                 held.insert(own.to_owned())
             }
@@ -131,6 +142,22 @@ fn catalog_words(query: &str, vocabulary: &Vocabulary) -> (BTreeSet<String>, usi
         };
     }
     (held, others.len())
+}
+
+/// The words that the dictionary may let through: those of the question itself, without a message's
+/// greeting and signature, and none with a capital, unless opening the query explains it.
+fn ordinary_words(query: &str) -> BTreeSet<CompactString> {
+    let question = gists(query).into_iter().next().unwrap_or_default();
+    let asked = BTreeSet::from_iter(words::split(&question));
+    let is_plain = |word: &str| !word.contains(char::is_uppercase);
+    let opens_with_a_name = words::split(query).nth(1).is_some_and(|second| !is_plain(second));
+    words::split(query)
+        .enumerate()
+        .filter(|(at, word)| {
+            asked.contains(word) && (is_plain(word) || (*at == 0 && !opens_with_a_name))
+        })
+        .map(|(_, word)| words::lowercase(word))
+        .collect()
 }
 
 fn keywords(query: &str) -> BTreeSet<String> {

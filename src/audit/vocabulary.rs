@@ -1,4 +1,4 @@
-//! The words that one client's articles hold: all that `catalog_words` can put in the log.
+//! The words that one client's articles hold, which `catalog_words` may log.
 
 use crate::catalog::Approved;
 use compact_str::CompactString;

@@ -2,10 +2,11 @@
 
 use super::common::{Common, verdict};
 use super::{check_links, open};
+use crate::audit::Dictionary;
 use crate::catalog::{Approved, lint};
 use crate::oauth::KeySet;
 use crate::policy::{Policy, Source};
-use crate::report::counted;
+use crate::report::{STALE_DAYS, counted, is_stale};
 use crate::sandbox::Use;
 use crate::store::{self, FileCache};
 use crate::wire::name_of;
@@ -64,8 +65,6 @@ struct Age {
     age_seconds: Option<i64>,
 }
 
-const STALE_DAYS: i64 = 7;
-
 /// A problem, with the id or the title of what it withholds.
 #[derive(Serialize)]
 struct Told {
@@ -95,6 +94,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     }
     let policy = Arc::new(policy);
 
+    Dictionary::of(&policy)?;
     let model = store::model_files(&policy, false)?;
     let keys = policy.jwks_file().map(|path| (Use::Reading.open(&path), path));
     let (confined, parser) = open::confine(&policy, &policy.data_dir())?;
@@ -122,12 +122,12 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
         }
     };
     let sources = Vec::from_iter(policy.sources.iter().map(age));
-    let stale = sources
-        .iter()
-        .filter(|source| source.age_seconds.is_none_or(|age| age > STALE_DAYS * 86_400));
+    let stale =
+        policy.sources.iter().filter(|one| is_stale(store::last_pull(confined.data(), one), now));
     let remedy =
         format!("this source was not pulled in the last {STALE_DAYS} days; run `supportkb pull`");
-    problems.extend(stale.map(|source| Problem::new(Level::Warning, &source.name, 1, &remedy)));
+    problems
+        .extend(stale.map(|source| Problem::new(Level::Warning, source.name.as_str(), 1, &remedy)));
     problems.sort();
     problems.dedup();
     let told = |one: &Problem| Told {

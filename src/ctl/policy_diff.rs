@@ -4,7 +4,7 @@ use super::common::{Common, verdict};
 use super::policy_terms::{PUBLIC_OFFER, effective, query_trace};
 use crate::policy::Policy;
 use crate::terminal::columns;
-use crate::wire::{name_of, named};
+use crate::wire::name_of;
 use anyhow::Result;
 use content::text::one_line;
 use serde::Serialize;
@@ -35,6 +35,7 @@ struct Change {
 }
 
 pub fn run(old: &Policy, new: &Policy, common: &Common) -> Result<ExitCode> {
+    let kept_of_a_query = query_trace(&new.log);
     let (old, new) = (flattened(old), flattened(new));
     let mut changes = Vec::new();
     for key in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
@@ -44,7 +45,7 @@ pub fn run(old: &Policy, new: &Policy, common: &Common) -> Result<ExitCode> {
                 old: old.clone(),
                 new: new.clone(),
                 effect: effect(key, old, new),
-                reveals: reveals(key, new),
+                reveals: reveals(key, &kept_of_a_query).filter(|_| new.is_string()),
             });
         };
         let [old, new] = [&old, &new].map(|keys| keys.get(key).unwrap_or(&Value::Null));
@@ -99,10 +100,10 @@ fn flattened(policy: &Policy) -> BTreeMap<String, Value> {
     keys
 }
 
-fn reveals(key: &str, new: &Value) -> Option<String> {
-    match (key, new.as_str()?) {
-        ("log.query", setting) => named(setting).map(query_trace),
-        ("http.proxies", _) => Some(PUBLIC_OFFER.to_owned()),
+fn reveals(key: &str, kept_of_a_query: &str) -> Option<String> {
+    match key {
+        "log.query" | "log.dictionary" => Some(kept_of_a_query.to_owned()),
+        "http.proxies" => Some(PUBLIC_OFFER.to_owned()),
         _ => None,
     }
 }
@@ -119,7 +120,10 @@ fn effect(key: &str, old: &Value, new: &Value) -> Effect {
             false
         }
         "log.path" => return Effect::Review,
-        "tools.profile" | "search.language" => return Effect::Neutral,
+        // None of these lets a client read, or the log keep, anything that it could not before.
+        "tools.profile" | "search.language" | "search.synonyms" | "limits.default_results" => {
+            return Effect::Neutral;
+        }
         "search.review_tags" | "log.redact" => old.is_null(),
         // A pattern that starts with "!" takes files back in.
         _ if key.ends_with(".exclude") && !old.is_array() && !new.is_array() => {
@@ -144,7 +148,7 @@ fn effect(key: &str, old: &Value, new: &Value) -> Effect {
         _ if key.ends_with(".expires") => old.is_string() && new.as_str() < old.as_str(),
         // Each other switch allows something.
         _ if new.is_boolean() => new == false,
-        // Less of any bound, and the loss of any permission, client, key or synonym.
+        // Less of any bound, and the loss of any permission, client, key or word list.
         _ => new.is_null() || new.as_u64().zip(old.as_u64()).is_some_and(|(new, old)| new < old),
     };
     if tighter { Effect::Tighter } else { Effect::Looser }
@@ -164,7 +168,8 @@ fn for_people(changes: &[Change]) -> String {
         "The two policies have the same effect.".to_owned()
     } else {
         let note = |Change { key, reveals, .. }: &Change| {
-            let lead = if key == "log.query" { "Of a query, the log will now keep" } else { "Now" };
+            let lead =
+                if key.starts_with("log.") { "Of a query, the log will now keep" } else { "Now" };
             Some(format!("\n\n{lead} {}.", reveals.as_ref()?))
         };
         let notes = BTreeSet::from_iter(changes.iter().filter_map(note));

@@ -70,6 +70,7 @@ fn reading(policy: &Policy) -> Vec<String> {
     let opened = [policy.file().to_owned()]
         .into_iter()
         .chain(policy.key_file())
+        .chain(policy.dictionary())
         .chain(policy.search.model.iter().map(|model| policy.resolve(model)))
         .map(|path| real(&path));
     vec![
@@ -370,7 +371,7 @@ fn logging(policy: &Policy) -> Vec<String> {
         "Of each run: the version, the policy's digest, what the kernel enforces, its \
          address, counts of articles, and each faulty file."
             .to_owned(),
-        format!("Of a query, never its text, but: {}.", query_trace(log.query)),
+        format!("Of a query, never its text, but: {}.", query_trace(log)),
         format!("The hash, if there is one, is made {lifetime}."),
         format!(
             "Removed from a query first: {}.",

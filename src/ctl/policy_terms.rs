@@ -1,7 +1,7 @@
 //! What `policy explain` and `policy diff` both say of a policy.
 
 use crate::audit::MAX_CATALOG_WORDS;
-use crate::policy::{Policy, QueryLogging};
+use crate::policy::{Log, Policy, QueryLogging};
 use crate::search::Scoring;
 use serde_json::{Value, json};
 
@@ -35,13 +35,21 @@ pub fn effective(policy: &Policy) -> Value {
 pub const PUBLIC_OFFER: &str = "anyone who reaches a proxy or the server's port can read the \
                                 public articles without signing in";
 
-/// What an event keeps of a query under a setting of `log.query`.
-pub fn query_trace(setting: QueryLogging) -> String {
+/// What an event keeps of a query under `log.query` and `log.dictionary`.
+pub fn query_trace(log: &Log) -> String {
     let length = "its length (query_chars) and the names of the rules that matched (redacted)";
     let hash = "a keyed hash (fingerprint)";
-    match setting {
+    match log.query {
         QueryLogging::Omit => length.to_owned(),
         QueryLogging::Fingerprint => format!("{length}; {hash}"),
+        QueryLogging::CatalogWords if log.dictionary.is_some() => format!(
+            "{length}; {hash}; up to {MAX_CATALOG_WORDS} of its words that the client's own approved \
+             articles also hold or that log.dictionary lists in lower case, sorted (catalog_words); \
+             and the count of the others (other_words). A word with a digit is never logged. A name \
+             is logged if such an article holds it. A name that is also a word, such as Rose or \
+             Baker, gets through too if it is typed in lower case or opens the query. So the log \
+             shows most words of a question, whatever it is about, health and money included"
+        ),
         QueryLogging::CatalogWords => format!(
             "{length}; {hash}; up to {MAX_CATALOG_WORDS} of its words that the client's own approved \
              articles also hold, sorted (catalog_words); and the count of the others (other_words). \

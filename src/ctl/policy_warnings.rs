@@ -81,6 +81,14 @@ pub fn warnings(policy: &Policy) -> Vec<String> {
             "log.query is catalog_words: whoever reads the log sees single words of articles that are not public.",
         ),
         (
+            log.dictionary.is_some(),
+            "log.dictionary is set: most words of a question reach the log, and so can a name that is also a word.",
+        ),
+        (
+            has_mode(policy.dictionary().as_deref(), 0o002),
+            "Any user of this host can add names to log.dictionary, and so have them logged.",
+        ),
+        (
             log.query > QueryLogging::Omit && log.redact.is_empty(),
             "There is no redaction rule: addresses and numbers in a query reach its trace.",
         ),

@@ -2,9 +2,9 @@
 
 use super::common::Common;
 use super::open;
-use crate::policy::{Access, Policy};
-use crate::report::{self, LogFile, Moment, Period, Reading};
-use crate::store::FileCache;
+use crate::policy::{Access, Policy, Source};
+use crate::report::{self, LogFile, Moment, Period, Reading, Upkeep};
+use crate::store::{self, FileCache};
 use anyhow::{Context, Result};
 use std::io::Write;
 use std::path::PathBuf;
@@ -51,9 +51,19 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
     // An article that a client may not read is not one that it left unused.
     let access = arguments.client.as_ref().and_then(|name| Access::named(&policy, name));
     let view = access.and_then(|access| access.view_of(policy.tools.profile.names().search));
-    let catalog = FileCache::load(policy, (&confined, parser))?.catalog(jiff::Timestamp::now())?;
+    let (files, now) =
+        (FileCache::load(policy.clone(), (&confined, parser))?, jiff::Timestamp::now());
+    let pulled = |source: &Source| {
+        (source.name.as_str().to_owned(), store::last_pull(confined.data(), source))
+    };
+    let upkeep = Upkeep {
+        waiting: store::review(&files, now).into_iter().filter(|finding| finding.waits).collect(),
+        sources: policy.sources.iter().map(pulled).collect(),
+    };
+    let catalog = files.catalog(now)?;
     let visible = view.and_then(|view| catalog.by_audience().get(view));
-    let report = reading.report(visible.map_or(catalog.articles(), |list| list.articles()))?;
+    let report =
+        reading.report(visible.map_or(catalog.articles(), |list| list.articles()), &upkeep)?;
     if let Some(mut file) = page {
         file.write_all(report::page(&report).as_bytes()).context("cannot write the page")?;
     }

@@ -1,7 +1,7 @@
 //! The rules between keys, and those between the policy and the files that it names.
 
 use super::clients::ClientName;
-use super::keys::{Keys, Ranker, Sink};
+use super::keys::{Keys, QueryLogging, Ranker, Sink};
 use super::sources::SourceKind;
 use super::views::{self, MAX_ROLE_VIEWS};
 use crate::wire::name_of;
@@ -72,6 +72,11 @@ pub(super) fn between_keys(keys: &Keys, sets_default_results: bool) -> Checked {
         log.sink == Sink::File && log.path.is_none(),
         "log.sink",
         "this sink needs a file; add path = \"logs/mcp-calls.log\"",
+    )?;
+    refuse(
+        log.dictionary.is_some() && log.query != QueryLogging::CatalogWords,
+        "log.dictionary",
+        "only query = \"catalog_words\" uses a dictionary; set that, or remove this line",
     )?;
     sources(keys)?;
     clients(keys)?;
@@ -160,6 +165,7 @@ pub(super) struct Files<'a> {
     pub data: &'a Path,
     pub log: Option<&'a Path>,
     pub key: Option<&'a Path>,
+    pub dictionary: Option<&'a Path>,
     pub jwks: Option<&'a Path>,
 }
 
@@ -171,6 +177,11 @@ pub(super) fn between_files(files: &Files) -> Checked {
         is_in_data(files.key),
         "log.key_file",
         "the key would be served as data; move it out of data.dir",
+    )?;
+    refuse(
+        is_in_data(files.dictionary),
+        "log.dictionary",
+        "the word list would be served as data; move it out of data.dir",
     )?;
     refuse(
         is_in_data(files.log),
@@ -188,11 +199,11 @@ pub(super) fn between_files(files: &Files) -> Checked {
         "whoever writes articles could then sign anyone in; move it out of data.dir",
     )?;
     refuse(
-        [Some(files.policy), files.key, files.jwks]
+        [Some(files.policy), files.key, files.jwks, files.dictionary]
             .into_iter()
             .any(|file| are_one(file, files.log)),
         "log.path",
-        "events would be written into the policy or a key; give the log a file of its own",
+        "events would be written into the policy, a key or the word list; give the log a file of its own",
     )?;
     refuse(
         [Some(files.policy), files.key].into_iter().any(|file| are_one(file, files.jwks)),

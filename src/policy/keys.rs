@@ -247,6 +247,8 @@ pub struct Log {
     pub path: Option<PathBuf>,
     /// What an event keeps of a query. No setting keeps it as typed.
     pub query: QueryLogging,
+    /// For "catalog_words": a word list, one word a line, whose lower-case entries may be logged too.
+    pub dictionary: Option<PathBuf>,
     /// A secret that makes fingerprints match across restarts. Without it, each run has its own.
     pub key_file: Option<PathBuf>,
     /// What these match is removed from a query before anything is derived from it.

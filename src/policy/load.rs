@@ -54,6 +54,7 @@ impl Policy {
                 data: &policy.data_dir(),
                 log: policy.log_file().as_deref(),
                 key: policy.key_file().as_deref(),
+                dictionary: policy.dictionary().as_deref(),
                 jwks: policy.jwks_file().as_deref(),
             }));
         checked.map(|()| policy).map_err(|Conflict { key, remedy }| {
@@ -96,6 +97,10 @@ impl Policy {
                 _ => self.resolve(path),
             },
         )
+    }
+
+    pub fn dictionary(&self) -> Option<PathBuf> {
+        self.log.dictionary.as_ref().map(|path| self.resolve(path))
     }
 
     /// Where the sink is a file.

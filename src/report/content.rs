@@ -3,9 +3,10 @@
 use super::assurance::{Assurance, Runs};
 use super::events::{self, Event, LogFile};
 use super::item::{Item, Link, Served};
-use super::lists;
+use super::lists::{self, NeverServed};
 use super::period::Period;
 use super::tally::{ArticleCounts, ClientCounts, Searches, Tally};
+use super::this_week::{self, Upkeep};
 use crate::audit::logged;
 use crate::catalog::Approved;
 use crate::policy::ClientName;
@@ -22,9 +23,11 @@ const MAX_TOP_ARTICLES: usize = 10;
 
 #[derive(Serialize)]
 pub struct Report {
+    pub this_week: Vec<Item>,
     pub to_write: Vec<Item>,
     pub to_fix: Vec<Item>,
     pub to_review: Vec<Item>,
+    pub never_served: NeverServed,
     /// What was asked for.
     pub since: Option<String>,
     pub until: Option<String>,
@@ -133,7 +136,7 @@ impl Reading {
     }
 
     /// `articles` are those that are served now, sorted by id.
-    pub fn report(self, articles: &[Approved]) -> Result<Report> {
+    pub fn report(self, articles: &[Approved], upkeep: &Upkeep) -> Result<Report> {
         let Self {
             now,
             client,
@@ -169,10 +172,14 @@ impl Reading {
             article: served.link(id),
             counts: *counts,
         };
+        let to_write = lists::to_write(&tally, earlier, served);
+        let to_review = lists::to_review(&tally, served, now);
         Ok(Report {
-            to_write: lists::to_write(&tally, earlier, served),
+            this_week: this_week::list(upkeep, &to_write, client.is_some(), now),
+            to_write,
             to_fix: lists::to_fix(&tally, earlier, served),
-            to_review: lists::to_review(&tally, served, now),
+            never_served: NeverServed::among(&to_review, &tally, served),
+            to_review,
             since: period.since.map(logged),
             until: period.until.map(logged),
             client,

@@ -2,12 +2,13 @@
 
 use super::content::{Day, Report};
 use super::item::{Item, Link};
-use super::sentences::{self, SHOWN_ITEMS};
+use super::sentences::{self, List, SHOWN_ITEMS};
 use crate::terminal::harmless;
 use content::text::one_line;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub fn page(report: &Report) -> String {
+    let [this_week, others @ ..] = sentences::lists(report);
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -21,11 +22,13 @@ pub fn page(report: &Report) -> String {
             }
             body {
                 h1 { "Help centre report" }
-                @for line in sentences::overview(report) { p { (line) } }
-                (chart(&report.by_day))
-                div.lists {
-                    @for (title, items, none) in sentences::lists(report) { (list(title, items, none)) }
+                div.lead { (list(this_week)) }
+                div.lists { @for other in others { (list(other)) } }
+                section {
+                    h2 { "Use" }
+                    @for line in sentences::overview(report) { p { (line) } }
                 }
+                (chart(&report.by_day))
                 (most_used(report))
                 section {
                     h2 { "What the log can vouch for" }
@@ -83,16 +86,16 @@ fn chart(days: &[Day]) -> Markup {
     }
 }
 
-fn list(title: &str, items: &[Item], none: &str) -> Markup {
+fn list(List { title, items, note }: List) -> Markup {
     let (first, rest) = items.split_at(items.len().min(SHOWN_ITEMS));
     html! {
         section {
             h2 { (title) " " small { (items.len()) } }
-            @if items.is_empty() { p { (none) } }
             ol { (entries(first)) }
             @if !rest.is_empty() {
                 details { summary { (rest.len()) " more" } ol start=(SHOWN_ITEMS + 1) { (entries(rest)) } }
             }
+            @if let Some(note) = note { p { (note) } }
         }
     }
 }
@@ -108,15 +111,31 @@ fn entries(items: &[Item]) -> Markup {
                         articles => {
                             b { (one_line(&item.subject, 200)) }
                             div { (item.summary()) }
-                            @for article in articles { div.note { (item.articles_label()) ": " (link(article)) } }
+                            @for article in articles {
+                                div.note {
+                                    (item.articles_label()) ": " (link(article))
+                                    @if article.url.is_some() { " " code { (article.id) } }
+                                }
+                            }
                         }
+                    }
+                    @for section in item.articles.iter().filter(|link| link.section_id.is_some()) {
+                        div.note { "Section: " code { (section.key()) } }
                     }
                     @if !item.words.is_empty() { div.note { "Words: " (item.words.join(", ")) } }
                     @if at == 0 {
-                        div.step { @if run.len() > 1 { "For this and those below: " } (item.next_step) }
+                        div.step { @if run.len() > 1 { "For this and those below: " } (with_code(item.next_step)) }
                     }
                 }
             }
+        }
+    }
+}
+
+fn with_code(text: &str) -> Markup {
+    html! {
+        @for (at, part) in text.split('`').enumerate() {
+            @if at % 2 == 1 { code { (part) } } @else { (part) }
         }
     }
 }

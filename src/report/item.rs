@@ -7,6 +7,9 @@ use serde::Serialize;
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
+    Waiting,
+    StaleSource,
+    Subjects,
     Unanswered,
     Reported,
     CitedAfterAbstention,
@@ -20,7 +23,7 @@ pub struct Item {
     pub kind: Kind,
     pub subject: String,
     pub finding: String,
-    /// How many questions, reports, quotes or ties. For an article to review, how often it was used.
+    /// How many questions, reports, quotes, ties, articles or subjects. For an article to review, how often it was used.
     pub count: u64,
     /// The same count in the period before, if there is one.
     pub before: Option<u64>,
@@ -64,6 +67,7 @@ pub struct Link {
     pub id: String,
     pub title: Option<String>,
     pub section: Option<String>,
+    pub section_id: Option<String>,
     pub source: Option<String>,
     /// Only ever a web address.
     pub url: Option<String>,
@@ -75,11 +79,17 @@ impl Link {
             id: id.to_owned(),
             title: article.map(|article| article.title.clone()),
             section: section.map(|section| section.heading.clone()),
+            section_id: section.map(|section| section.id.clone()),
             source: article.map(|article| article.source.clone()),
             url: article
                 .filter(|article| article.has_link())
                 .and_then(|article| article.link(section)),
         }
+    }
+
+    /// As `phrasings.toml` names it.
+    pub fn key(&self) -> String {
+        self.section_id.as_ref().map_or(self.id.clone(), |section| format!("{}#{section}", self.id))
     }
 
     pub fn name(&self) -> String {

@@ -19,6 +19,8 @@ pub struct Axis {
     /// For a stem, the spelling that was asked most.
     pub label: Clue,
     weight: f32,
+    /// Several searches have this word, and no article does.
+    is_missing: bool,
 }
 
 /// One axis for each stem and each article that a period's unanswered searches have.
@@ -41,7 +43,7 @@ impl Space {
         let mut uses: Vec<Uses> = Vec::new();
         for (clue, own) in clues {
             let axis = *space.numbers.entry(space.stem(clue)).or_insert_with(|| {
-                space.axes.push(Axis { label: clue.clone(), weight: 0.0 });
+                space.axes.push(Axis { label: clue.clone(), weight: 0.0, is_missing: false });
                 uses.push(Uses::default());
                 uses.len() as u32 - 1
             });
@@ -52,6 +54,7 @@ impl Space {
         for ((axis, Uses { unanswered, answered }), (holders, occurrences)) in
             space.axes.iter_mut().zip(uses).zip(spread)
         {
+            axis.is_missing = holders == 0 && unanswered > 1;
             let holders = holders.max(1) as f32;
             // A word that names a subject is in few articles, and comes back often in those.
             let topical =
@@ -76,8 +79,9 @@ impl Space {
         let mut known: FxHashMap<CompactString, Option<u32>> = FxHashMap::default();
         for article in articles {
             let mut counts: FxHashMap<u32, u32> = FxHashMap::default();
+            let phrasings = article.phrasings().map(|(text, _)| text);
             for word in
-                [&article.title, &article.body].into_iter().flat_map(|text| words::split(text))
+                [&*article.title, &article.body].into_iter().chain(phrasings).flat_map(words::split)
             {
                 let axis_of = |word: &CompactString| {
                     self.numbers.get(&self.stem(&Clue::Word(word.clone()))).copied()
@@ -108,7 +112,10 @@ impl Space {
             let mut vector = unit(
                 words.into_iter().map(|axis| (axis, self.axes[axis as usize].weight)).collect(),
             );
-            vector.extend(nearest.into_iter().zip(NEAREST_WEIGHTS));
+            // No hit was found by a missing word, so the more those weigh, the less the hits say.
+            let missing = vector.iter().filter(|(axis, _)| self.axes[*axis as usize].is_missing);
+            let trust = 1.0 - missing.map(|(_, weight)| weight * weight).sum::<f32>();
+            vector.extend(nearest.into_iter().zip(NEAREST_WEIGHTS.map(|weight| weight * trust)));
             unit(vector)
         })
     }

@@ -7,6 +7,7 @@ use super::topics::{Topic, topics};
 use crate::catalog::Approved;
 use crate::wire::{Feedback, name_of};
 use jiff::{SignedDuration, Timestamp};
+use serde::Serialize;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,6 +16,8 @@ const EXPIRY_NOTICE: SignedDuration = SignedDuration::from_hours(30 * 24);
 const MAX_ITEMS: usize = 200;
 /// One tie is chance.
 const MIN_TIES: u64 = 2;
+/// If articles were asked for evenly, under 1% would go unserved by chance after so many uses each.
+const USES_PER_ARTICLE: u64 = 5;
 
 pub fn to_write(tally: &Tally, before: Option<&Tally>, served: Served) -> Vec<Item> {
     let item = |topic: Topic| {
@@ -26,11 +29,11 @@ pub fn to_write(tally: &Tally, before: Option<&Tally>, served: Served) -> Vec<It
             ),
             ([], Some(id)) => (
                 format!("Near {}", served.link(id).name()),
-                "Add what the nearest articles lack, or write one beside them. The log has no words for this topic: no article holds them, or log.query is not \"catalog_words\".",
+                "Add what the nearest articles lack, or write one beside them. The log has no words for this topic: it keeps more with `log.query = \"catalog_words\"` and `log.dictionary`.",
             ),
             (words, _) => (
                 words[..words.len().min(3)].join(", "),
-                "Write about this. If a nearest article already answers, put these words in a heading or in its `questions`.",
+                "Write about this. If a nearest article already answers, put these words in a heading, or add a question under its id to `phrasings.toml` in the data folder.",
             ),
         };
         Item {
@@ -59,7 +62,7 @@ pub fn to_fix(tally: &Tally, before: Option<&Tally>, served: Served) -> Vec<Item
             counted(section.count, "time", "times")
         );
         let next_step =
-            "Give the section a heading in the askers' words, or add a `questions` entry.";
+            "Give the section a heading in the askers' words, or add `\"article-id#section-id\" = [\"a question\"]` to `phrasings.toml` in the data folder, which a pull leaves alone.";
         let item = Item::new(Kind::CitedAfterAbstention, link.name(), finding, next_step);
         Item {
             count: section.count,
@@ -181,4 +184,24 @@ pub fn to_review(tally: &Tally, served: Served, now: Timestamp) -> Vec<Item> {
     });
     // A period without a call says nothing of any article.
     expiring.chain(unused.filter(|_| !tally.clients.is_empty())).collect()
+}
+
+#[derive(Serialize)]
+pub struct NeverServed {
+    /// Of the entries that end the list to review.
+    pub count: usize,
+    /// Whether articles were used often enough for an unused one to mean something.
+    pub enough_calls: bool,
+}
+
+impl NeverServed {
+    pub fn among(to_review: &[Item], tally: &Tally, served: Served) -> Self {
+        // One question may be answered, read and cited.
+        let uses = tally.articles.values().map(|used| used.grounded.max(used.read).max(used.cited));
+        let families = BTreeSet::from_iter(served.0.iter().map(|article| article.family()));
+        Self {
+            count: to_review.iter().filter(|item| matches!(item.kind, Kind::NeverServed)).count(),
+            enough_calls: uses.sum::<u64>() >= USES_PER_ARTICLE * families.len() as u64,
+        }
+    }
 }

@@ -11,6 +11,7 @@ mod period;
 mod sentences;
 mod tally;
 mod text;
+mod this_week;
 mod topics;
 mod unanswered;
 
@@ -20,3 +21,4 @@ pub use html::page;
 pub use item::counted;
 pub use period::{Moment, Period};
 pub use text::for_people;
+pub use this_week::{STALE_DAYS, Upkeep, is_stale};

@@ -2,6 +2,7 @@
 
 use super::content::{Report, Totals};
 use super::item::{Item, counted};
+use super::lists::NeverServed;
 use super::tally::INCIDENTS;
 use crate::wire::name_of;
 
@@ -9,20 +10,47 @@ use crate::wire::name_of;
 pub const SHOWN_ITEMS: usize = 10;
 const SHOWN_STRETCHES: usize = 3;
 
-/// Each list, with its title and what is said where it is empty.
-pub fn lists(report: &Report) -> [(&'static str, &[Item], &'static str); 3] {
-    [
-        ("To write", &report.to_write, "The log holds no unanswered search for this period."),
-        (
-            "To fix",
-            &report.to_fix,
-            "The log holds no complaint, overlooked section or repeated tie for this period.",
-        ),
-        (
+pub struct List<'a> {
+    pub title: &'static str,
+    pub items: &'a [Item],
+    /// What is said after the items, or in place of them.
+    pub note: Option<String>,
+}
+
+pub fn lists(report: &Report) -> [List<'_>; 4] {
+    let list = |title, items, none: &str| List {
+        title,
+        items,
+        note: <[Item]>::is_empty(items).then(|| none.to_owned()),
+    };
+    let to_review = match report.never_served {
+        NeverServed { count: count @ 1.., enough_calls: false } => List {
+            title: "To review",
+            items: &report.to_review[..report.to_review.len() - count],
+            note: Some(format!(
+                "{} never served, but the period has too few calls for that to mean much.",
+                counted(count as u64, "article was", "articles were")
+            )),
+        },
+        _ => list(
             "To review",
             &report.to_review,
             "No article expires within 30 days, and none is known to be unused.",
         ),
+    };
+    [
+        list(
+            "This week",
+            &report.this_week,
+            "No article waits for approval, no source is stale, and no topic has two unanswered searches.",
+        ),
+        list("To write", &report.to_write, "The log holds no unanswered search for this period."),
+        list(
+            "To fix",
+            &report.to_fix,
+            "The log holds no complaint, overlooked section or repeated tie for this period.",
+        ),
+        to_review,
     ]
 }
 

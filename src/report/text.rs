@@ -1,8 +1,8 @@
 //! The report for a terminal.
 
 use super::content::Report;
-use super::item::{Item, Link};
-use super::sentences::{self, SHOWN_ITEMS};
+use super::item::Link;
+use super::sentences::{self, List, SHOWN_ITEMS};
 use super::tally::ClientCounts;
 use crate::terminal::columns;
 use content::text::one_line;
@@ -46,11 +46,11 @@ pub fn for_people(report: &Report) -> String {
         table("Runs that were not fully confined", runs(&found.unconfined_runs)),
         table("Runs with no stop event", runs(&found.runs_without_stop)),
     ];
-    let lists = sentences::lists(report).map(|(title, items, none)| list(title, items, none));
+    let lists = sentences::lists(report).map(list);
     lists.into_iter().chain(tables.into_iter().flatten()).collect::<Vec<_>>().join("\n\n")
 }
 
-fn list(title: &str, items: &[Item], none: &str) -> String {
+fn list(List { title, items, note }: List) -> String {
     let mut lines = vec![format!("{title}:")];
     for (at, item) in items.iter().enumerate().take(SHOWN_ITEMS) {
         lines.push(format!("{:3}. {}: {}", at + 1, one_line(&item.subject, 200), item.summary()));
@@ -72,13 +72,14 @@ fn list(title: &str, items: &[Item], none: &str) -> String {
         );
         lines.extend(step.map(|step| format!("  {step}")));
     }
-    lines.extend(items.is_empty().then(|| format!("  {none}")));
-    lines.join("\n") + &more(items.len())
+    lines.join("\n")
+        + &more(items.len())
+        + &note.map(|note| format!("\n  {note}")).unwrap_or_default()
 }
 
 fn link(article: &Link) -> String {
     let place = article.url.as_ref().or(article.source.as_ref());
-    let place = place.map(|place| format!(" ({}, {place})", article.id));
+    let place = place.map(|place| format!(" ({}, {place})", article.key()));
     one_line(&article.name(), 200) + &place.unwrap_or_default()
 }
 

@@ -38,21 +38,25 @@ pub fn topics(
         centres.iter().take_while(|centre| cosine(vector, centre) < ALIKE).count()
     };
     let mut topics = vec![Topic::default(); centres.len() + 1];
-    let mut weights = vec![BTreeMap::<u32, f32>::new(); centres.len()];
+    let mut weights = vec![BTreeMap::<u32, (f32, f32)>::new(); centres.len()];
     for vector in space.vectors(searches, 1) {
         let topic = topic_of(&vector);
         topics[topic].count += 1;
         if let Some(weights) = weights.get_mut(topic) {
-            vector
-                .into_iter()
-                .for_each(|(axis, weight)| *weights.entry(axis).or_default() += weight);
+            for (axis, weight) in vector {
+                let (searches, sum) = weights.entry(axis).or_default();
+                (*searches, *sum) = (*searches + 1.0, *sum + weight);
+            }
         }
     }
     for vector in before.into_iter().flat_map(|before| space.vectors(before, 1)) {
         topics[topic_of(&vector)].before += 1;
     }
     for (topic, weights) in topics.iter_mut().zip(weights) {
-        let mut weights = Vec::from_iter(weights);
+        // A word that its searches share names a topic better than a rare word of one.
+        let mut weights = Vec::from_iter(
+            weights.into_iter().map(|(axis, (searches, sum))| (axis, searches * sum)),
+        );
         weights.sort_by(|left, right| right.1.total_cmp(&left.1));
         for (axis, _) in weights {
             match &space.axes[axis as usize].label {

@@ -29,6 +29,7 @@ pub use index::segment_cache::SegmentCache;
 pub use judging::overlap::shared_words;
 pub use judging::scoring::{Contest, EXACTNESS_MERIT, SIGNALS, Scoring};
 pub use judging::verdict::{Thresholds, Verdict};
+pub use query::pasted_email::gists;
 pub use query::synonyms::Thesaurus;
 #[cfg(any(test, feature = "fit"))]
 pub use query::terms::QueryVariant;

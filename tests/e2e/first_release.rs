@@ -13,7 +13,7 @@ const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/firs
 
 /// Scores, wording, and facts of the build or the host. Only their type is promised.
 const MAY_CHANGE: &str = "score listed_score grounded_score policy_lines value weight low high of \
-    mistakes/*/* description instructions message rule failed/content/*/text statements/*/* \
+    mistakes/*/* description instructions message next_step rule failed/content/*/text statements/*/* \
     warnings/* serverInfo/version bytes landlock_abi \
     attempts/*/result time run_id seq duration_us";
 /// What `probe` finds depends on the kernel, even in its type.
@@ -22,13 +22,22 @@ const ONLY_PRESENT: &str = "attempts/*/layers attempts/*/control_error";
 const MAY_GROW: &str = "enum oneOf supportedVersions outputSchema/required anyOf/*/required \
     items/required problems confidence merit statements/* warnings attempts";
 /// Wrong results that were corrected since: how the step starts, and the exact difference.
-const CORRECTED: [(&str, &str); 4] = [
+const CORRECTED: [(&str, &str); 6] = [
     // From its revision 2025-11-25, MCP has no null id.
     ("{oops", "/id is gone"),
     ("[]", "/id is gone"),
     // A log that goes elsewhere cannot be shown to be as safe.
     ("supportkb policy diff starter", r#"/stdout/changes/1/effect was "neutral", and is "review""#),
     ("supportkb policy diff starter", r#"/stdout/changes/9/effect was "tighter", and is "review""#),
+    // A synonym opens no article, so losing one closes none.
+    (
+        "supportkb policy diff starter",
+        r#"/stdout/changes/16/effect was "tighter", and is "neutral""#,
+    ),
+    (
+        "supportkb policy diff starter",
+        r#"/stdout/changes/17/effect was "tighter", and is "neutral""#,
+    ),
 ];
 
 /// Whether `path` ends as one of `patterns`, in which `*` is any one key or index.

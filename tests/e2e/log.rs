@@ -92,6 +92,54 @@ fn query_modes() {
     assert_eq!(kept[0]["keywords"], json!(["code", "jam", "printer"]));
 }
 
+const WITH_DICTIONARY: &str = "log.query = 'catalog_words'\nlog.dictionary = 'words'";
+
+#[test]
+fn a_dictionary_lets_its_lowercase_words_into_the_log_after_redaction() {
+    let list = "\u{feff}kayak\r\nZoe\r\nbaker\r\nrose\r\ncanoë\r\n";
+    for bytes in [list.into(), Vec::from_iter(list.encode_utf16().flat_map(u16::to_le_bytes))] {
+        let site = Site::sample().set(WITH_DICTIONARY);
+        site.write("words", bytes);
+        site.serve().search("a kayak or a canoe for zoe Baker, rose@example.org");
+        let call = &site.events("call")[0];
+        assert_eq!(
+            json!([call["catalog_words"], call["other_words"]]),
+            json!([["canoë", "kayak"], 2])
+        );
+    }
+}
+
+#[test]
+fn an_unusable_dictionary_stops_the_start_and_the_check() {
+    for (keys, list, cause) in [
+        ("", &b"kayak\ncano\xeb\n"[..], "line 2 is not UTF-8 text; convert"),
+        ("", b"Zoe\nkayak,canoe\n", "one word a line"),
+        ("log.dictionary = 'absent'", b"", "No such file"),
+        ("log.dictionary = '/dev/zero'", b"", "over the limit of 64 MiB"),
+        ("log.dictionary = 'data/words.txt'", b"", "out of data.dir"),
+        ("log.path = 'words'", b"kayak", "a file of its own"),
+        ("log.query = 'keywords'", b"kayak", "only query = \"catalog_words\""),
+    ] {
+        let site = Site::sample().set(WITH_DICTIONARY).set(keys);
+        site.write("words", list);
+        assert_has(&site.refusal(), &[cause]);
+        assert_has(&site.ctl(&["check"]).error(), &[cause]);
+    }
+}
+
+#[test]
+fn explain_and_diff_say_that_a_dictionary_lets_some_names_through() {
+    let site = Site::sample();
+    site.write("old.toml", site.read("policy.toml"));
+    let site = site.set(WITH_DICTIONARY);
+    let explained = site.ctl(&["policy", "explain"]).text(0);
+    assert_has(&explained, &["/words", "log.dictionary is set"]);
+    for text in [explained, site.ctl(&["policy", "diff", "old.toml", "policy.toml"]).text(1)] {
+        assert_eq!(text.matches("A name that is also a word").count(), 1, "{text}");
+        assert!(!text.contains("a name only if"), "{text}");
+    }
+}
+
 #[test]
 fn the_shipped_rules_redact() {
     let cases = [

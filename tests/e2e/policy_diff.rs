@@ -31,7 +31,7 @@ const CHANGES: &[(&str, &str, &str)] = &[
     ("resources.allow", "['stats']", "looser tighter"),
     ("prompts.allow", "['answer']", "looser tighter"),
     ("limits.max_query_chars", "1001", "looser tighter"),
-    ("limits.default_results", "4", "looser tighter"),
+    ("limits.default_results", "4", "neutral neutral"),
     ("limits.max_results", "6", "looser tighter"),
     ("limits.max_request_bytes", "70000", "looser tighter"),
     ("limits.max_reply_bytes", "70000", "looser tighter"),
@@ -43,7 +43,7 @@ const CHANGES: &[(&str, &str, &str)] = &[
     ("search.grounded_score", "0.5", "looser tighter"),
     ("search.review_tags", "['legal']", "tighter looser"),
     ("search.language", "'fr'", "neutral neutral"),
-    ("search.synonyms", "[['a', 'b']]", "looser tighter"),
+    ("search.synonyms", "[['a', 'b']]", "neutral neutral"),
     ("log.sink", "'file'", "review review"),
     ("log.sink", "'stderr'", "looser review"),
     ("log.sink", "'auto'", "looser review"),
@@ -51,6 +51,7 @@ const CHANGES: &[(&str, &str, &str)] = &[
     ("log.path", "'/dev/null'", "looser review"),
     ("log.query", "'keywords'", "looser tighter"),
     ("log.query", "'catalog_words'", "looser tighter"),
+    ("log.dictionary", "'words'", "looser tighter"),
     ("log.key_file", "'key'", "looser tighter"),
     ("log.redact", "[{ name = 'a', pattern = 'a' }]", "tighter looser"),
     ("sandbox.mode", "'best-effort'", "looser tighter"),
@@ -114,7 +115,11 @@ fn diff(site: &Site, policies: [&Value; 2], key: &str) -> (String, bool) {
 fn each_change_is_marked_and_a_loosening_or_a_moved_log_fails() {
     let site = Site::sample();
     for (key, value, effects) in CHANGES {
-        let (old, mut new) = (base(), base());
+        let mut old = base();
+        if *key == "log.dictionary" {
+            old["log"]["query"] = "catalog_words".into();
+        }
+        let mut new = old.clone();
         *key.split('.').fold(&mut new, |table, step| match table {
             Value::Array(rows) => &mut rows[0][step],
             table => &mut table[step],

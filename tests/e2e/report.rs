@@ -1,4 +1,4 @@
-//! `supportkb report`: the three lists, periods, and what the log can vouch for.
+//! `supportkb report`: its lists, periods, and what the log can vouch for.
 
 use crate::feedback::ALL_TOOLS;
 use crate::harness::*;
@@ -94,11 +94,93 @@ fn the_lists_say_what_to_write_to_fix_and_to_review() {
         ],
     );
     assert!(!["<script", "src=", "url(", "Zoe", "zoe"].iter().any(|part| page.contains(part)));
-    assert!(
-        site.ctl(&["report"]).text(0).starts_with("To write:\n  1. refund: 3 unanswered searches")
+    assert_has(
+        &site.ctl(&["report"]).text(0),
+        &[
+            "To write:\n  1. refund: 3 unanswered searches",
+            "(plans#ending-it, ",
+            "phrasings.toml",
+            "is withdrawn on",
+        ],
     );
     site.write("data/a.md", "# Printer setup at home\n\nUse Wi-Fi.");
     assert_has(&site.ctl(&["report"]).text(0), &["has changed since the last report"]);
+}
+
+#[test]
+fn a_dictionary_names_a_subject_that_no_article_mentions() {
+    let site = Site::of(&[
+        ("a.md", "# Request an invoice\n\nSend a request."),
+        ("b.md", "# Track an order\n\nOpen the order."),
+        ("c.md", "# Change your plan\n\nPick a plan."),
+    ])
+    .set("log.query = 'catalog_words'\nlog.dictionary = 'words'");
+    site.write("words", "refund\nrefunds\nshoes\nunused\ndamaged\nweather\nparcel\n");
+    let mut session = site.serve();
+    for question in [
+        "the weather for my parcel",
+        "How do I request a refund for shoes?",
+        "refund of a damaged order",
+        "Refunds for an unused plan",
+        "can I get a refund",
+    ] {
+        session.search(question);
+    }
+    let first = &report(&site, &[])["to_write"][0];
+    assert_eq!(json!([first["count"], first["words"][0]]), json!([4, "refund"]), "{first:#}");
+}
+
+#[test]
+fn it_leads_with_what_waits_what_is_stale_and_what_to_write() {
+    let source =
+        |name| format!("{{ name = '{name}', kind = 'website', url = 'http://127.0.0.1/' }}");
+    let sources = ["fresh", "old", "unpulled"].map(source).join(", ");
+    let site = Site::sample().set(&format!("data.lock = 'text'\nsources = [{sources}]"));
+    site.write("data/hours.md", "# Hours\n\nNine to six.");
+    site.ctl(&["approve", "--all"]).text(0);
+    site.write("data/hours.md", "# Hours\n\nNine to five.");
+    site.write("data/new.md", "---\ntitle: <b>Kayaks</b>\n---\nPaddle.");
+    site.write("data/internal/plan.md", "# Layoffs\n\nSoon.");
+    site.write("data/fresh/.supportkb.pulled", jiff::Timestamp::now().to_string());
+    site.write("data/old/.supportkb.pulled", "2020-01-02T00:00:00Z");
+    site.write("logs/calls.log", run("a", "local", &[(1, "abstained"), (1, "abstained")]).concat());
+
+    let found = report(&site, &["--html", "report.html"]);
+    assert_eq!(
+        of(&found, "this_week", "kind"),
+        json!(["waiting", "stale_source", "stale_source", "subjects"])
+    );
+    assert_eq!(of(&found["this_week"][0], "articles", "id"), json!(["new", "hours"]));
+    let (text, page) = (site.ctl(&["report"]).text(0), site.read("report.html"));
+    assert!(
+        text.starts_with(
+            "This week:\n  1. 3 articles wait for approval: 1 new, 1 changed, 1 doubted"
+        ),
+        "{text}"
+    );
+    for shown in [&text, &page] {
+        let lead = shown.split("To write").next().unwrap();
+        assert_has(lead, &["Kayaks", "last pulled on 2020-01-02", "never pulled", "(2 searches)"]);
+        assert!(!shown.contains("Layoffs") && !shown.contains("source fresh"), "{shown}");
+    }
+    assert_has(&page, &["&lt;b&gt;Kayaks"]);
+    assert!(!report(&site, &["--client", "local"]).to_string().contains("Kayaks"));
+}
+
+#[test]
+fn unserved_articles_are_only_counted_until_there_are_enough_calls() {
+    let site =
+        Site::with(json!([article("kb-001", "Hours", "Nine."), article("b", "Kayaks", "Paddle.")]));
+    for (calls, is_enough) in [(9, false), (10, true)] {
+        site.write("logs/calls.log", run("a", "local", &vec![(1, "grounded"); calls]).concat());
+        let found = report(&site, &["--html", "report.html"]);
+        assert_eq!(found["never_served"], json!({ "count": 1, "enough_calls": is_enough }));
+        assert_eq!(of(&found, "to_review", "subject"), json!(["Kayaks"]));
+        for shown in [site.ctl(&["report"]).text(0), site.read("report.html")] {
+            assert_eq!(shown.contains("Kayaks"), is_enough, "{shown}");
+            assert_eq!(shown.contains("1 article was never served"), !is_enough, "{shown}");
+        }
+    }
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use super::{MAX_CATALOG_WORDS, Redactor, Vocabulary, catalog_words, keywords};
+use super::{Dictionary, MAX_CATALOG_WORDS, Redactor, Vocabulary, catalog_words, keywords};
 use crate::policy::Policy;
 use crate::store::Catalog;
 use content::Format;
@@ -83,7 +83,29 @@ fn catalog_words_are_the_articles_own_and_never_one_letter() {
         ("it is the car", "car", 0),
         ("le délai car", "délai", 0),
     ] {
-        let (found, count) = catalog_words(query, &words);
+        let (found, count) = catalog_words(query, &words, &Dictionary::default());
+        assert_eq!((&*Vec::from_iter(found).join(" "), count), (held, others), "{query}");
+    }
+}
+
+#[test]
+fn a_dictionary_adds_its_lowercase_words_unless_they_are_typed_as_names() {
+    let list = "Baker\nbaker\nZoe\niPad\nd'Arezzo\nrose\nrefund\nrefund's\nx\nmp3\n\n côte \ncôté\n\
+                coeur\nde\u{301}lai";
+    let (words, dictionary) = (vocabulary("A Bill."), Dictionary::parse(list.as_bytes()).unwrap());
+    for (query, held, others) in [
+        ("the refund's refunds", "refund", 1),
+        ("zoe ipad arezzo x mp3", "", 5),
+        ("Refund", "refund", 0),
+        ("Refund for Rose Baker", "refund", 2),
+        ("Rose Baker, refund", "refund", 2),
+        ("I want a refund. Rose told me so.", "refund", 2),
+        ("Dear baker,\nCan I get a refund?\nThanks,\nrose", "refund", 3),
+        ("for rose baker and BILL", "baker bill rose", 0),
+        ("le cote, le delai, le cœur", "coeur côte de\u{301}lai", 0),
+        ("le côté", "côté", 0),
+    ] {
+        let (found, count) = catalog_words(query, &words, &dictionary);
         assert_eq!((&*Vec::from_iter(found).join(" "), count), (held, others), "{query}");
     }
 }
@@ -92,7 +114,8 @@ fn catalog_words_are_the_articles_own_and_never_one_letter() {
 fn catalog_words_over_the_limit_are_only_counted() {
     let all = Vec::from_iter(('a'..='z').map(|letter| format!("zz{letter}")));
     let text = all.join(" ");
-    let (held, others) = catalog_words(&format!("{text} zza"), &vocabulary(&text));
+    let (held, others) =
+        catalog_words(&format!("{text} zza"), &vocabulary(&text), &Dictionary::default());
     assert_eq!((&Vec::from_iter(held)[..], others), (&all[..MAX_CATALOG_WORDS], 2));
 }
 
