@@ -12,7 +12,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 PROGRAM = Path(sys.argv[1]) / "supportkb"
-MANUAL = Path("docs/deploy.md").read_text().replace("\\\n", "")
+MANUAL = Path("docs/operator.md").read_text().replace("\\\n", "")
 [COMMAND] = re.findall(r"^# (rsync .*) /etc/supportkb/data/$", MANUAL, re.MULTILINE)
 
 

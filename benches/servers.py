@@ -1,4 +1,4 @@
-"""Times whole servers over stdio in one run. See docs/performance.md."""
+"""Times whole servers over stdio in one run. See docs/internals/performance.md."""
 
 import argparse
 import importlib

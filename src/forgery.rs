@@ -1,5 +1,5 @@
 //! Code that must not compile. `.ci/forgery.py` builds it, and expects on each marked line the error
-//! that the mark names. So each guarantee of `docs/architecture.md` is known to hold by type.
+//! that the mark names. So each guarantee of `docs/internals/architecture.md` is known to hold by type.
 
 use crate::agent::VerifiedQuote;
 use crate::audit::{Call, Event};

@@ -1,5 +1,5 @@
 //! The entry points of supportkb's three programs. The commands, the policy and the MCP
-//! replies are the product's interface; `docs/architecture.md` is the tour of the rest.
+//! replies are the product's interface; `docs/internals/architecture.md` is the tour of the rest.
 
 #![cfg_attr(test, allow(clippy::disallowed_methods, reason = "no server runs a test"))]
 

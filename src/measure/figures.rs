@@ -1,4 +1,4 @@
-//! The measures of `docs/evaluation.md`, each with its confidence interval.
+//! The measures of `docs/reference/evaluation.md`, each with its confidence interval.
 
 use super::Trial;
 use serde::Serialize;

@@ -1,4 +1,4 @@
-//! Analysis, the rankers, sections, and the decision to ground. `docs/ranking.md` explains them,
+//! Analysis, the rankers, sections, and the decision to ground. `docs/internals/ranking.md` explains them,
 //! and `ranking.rs` is the place to start.
 
 mod advice;

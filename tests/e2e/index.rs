@@ -27,7 +27,7 @@ pub fn spoil(site: &Site, part: &str) {
     site.write(INDEX, index);
 }
 
-/// Each part's name and place, found as `docs/index.md` says.
+/// Each part's name and place, found as `docs/internals/index-format.md` says.
 fn parts(index: &[u8]) -> Vec<(String, Range<usize>)> {
     let (rest, trailer) = index.split_at(index.len() - 8);
     let length = u32::from_le_bytes(trailer[..4].try_into().unwrap()) as usize;

@@ -1,5 +1,5 @@
 //! The stored index. It only saves work: each part is used where its fingerprint still holds, and
-//! the files in the data folder always have the last word. `docs/index.md` has the layout.
+//! the files in the data folder always have the last word. `docs/internals/index-format.md` has the layout.
 
 mod container;
 mod damage;

@@ -122,7 +122,7 @@ fn the_vectors_of_a_released_index_are_still_unit_vectors() {
 
 /// 200 of the vectors are taken out, and stand for queries.
 #[test]
-#[ignore = "a measurement, which needs an index with many vectors: see docs/performance.md"]
+#[ignore = "a measurement, which needs an index with many vectors: see docs/internals/performance.md"]
 fn sketches_keep_the_exact_top_five_of_an_index() {
     let file = std::fs::File::open(std::env::var("SUPPORTKB_INDEX").unwrap()).unwrap();
     let mut all = vectors::read(&Reader::open(file).unwrap()).unwrap();

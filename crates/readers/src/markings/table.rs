@@ -1,5 +1,5 @@
 //! Every field by which a source says whether, when and by whom an article may be read.
-//! `docs/approval.md` has the same table, by source.
+//! `docs/reference/approval.md` has the same table, by source.
 
 use crate::records::fields::Source;
 use content::Field;
