@@ -23,7 +23,9 @@ SCRATCH = ROOT / "target/mutants"
 CHOICE = SCRATCH / "choice"
 # For each module, the end-to-end modules that try what its unit tests miss.
 AREAS = {
-    "src/catalog/approval": "approval|markings|side_doors",
+    "src/catalog/approval": "approval|markings|side_doors|lock|doubts",
+    "src/store/lock_file": "lock",
+    "src/store/amending": "lock|doubts",
     "crates/content/src/text/quote": "cite",
     "src/policy": "policy|policy_diff|sign_in|http",
     "src/audit/redact": "log|feedback",

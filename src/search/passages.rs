@@ -11,7 +11,7 @@ use std::ops::Range;
 /// row holds for all later hits. A passage has at least one part, whatever its room.
 const ALLOWANCES: [(usize, usize); 4] = [(2400, 3), (1200, 3), (700, 2), (500, 1)];
 /// How far a section's appeal may be under that of the best, for it to match well.
-const APPEAL_MARGIN: f64 = 2.5;
+const APPEAL_MARGIN: f64 = 3.0;
 
 pub fn allowance(position: usize) -> (usize, usize) {
     ALLOWANCES[position.min(ALLOWANCES.len() - 1)]

@@ -16,6 +16,9 @@ use content::Section;
 use content::text::{self, Excerpt};
 use std::ops::Range;
 
+/// So few words may be in two pages by chance, and cost nothing to repeat.
+const FEW_BYTES: usize = 40;
+
 pub struct Ranking {
     /// The first is the query as typed, or the gist of a message.
     pub variants: Vec<QueryVariant>,
@@ -151,7 +154,7 @@ fn found(
     // Pages that share a text show it once: a later one shows its next section, or no passage.
     let is_new = |(_, passage): &(usize, Range<usize>)| {
         let text = own.article.body.get(passage.clone()).unwrap_or_default();
-        !above.iter().any(|hit| hit.passage().contains(text))
+        text.len() < FEW_BYTES || !above.iter().any(|hit| hit.passage().contains(text))
     };
     let (room, most_others) = passages::allowance(above.len());
     let mut shown = parts.iter().map(|part| (*part, passages::passage(&own, *part, room)));

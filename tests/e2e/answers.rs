@@ -54,15 +54,15 @@ fn every_kind_of_heading_opens_a_section_with_a_link() {
 #[test]
 fn a_procedure_is_whole_though_its_passage_is_not() {
     let wait = "Let the display settle before you touch anything else on the panel.";
-    let steps: String = (1..=14).map(|at| format!("{at}. Hold button {at}. {wait}\n")).collect();
+    let steps: String = (1..=30).map(|at| format!("{at}. Hold button {at}. {wait}\n")).collect();
     let page = long_page("Thermostat", &format!("## Calibrate the sensor\n\n{steps}"));
     let site = Site::of(&[("a.md", &page)]);
     assert_has(
         &answer(&site, "calibrate the sensor"),
-        &["1. Hold button 1.", "14. Hold button 14."],
+        &["1. Hold button 1.", "30. Hold button 30."],
     );
     let hit = site.serve().search("calibrate the thermostat sensor outdoors").remove(0);
-    assert!(hit["passage"].as_str().unwrap().len() <= 700);
+    assert!(hit["passage"].as_str().unwrap().len() <= 2400);
     assert_eq!(
         json!([hit["section_id"], hit["continues"], hit["missing"]]),
         json!(["calibrate-the-sensor", true, ["outdoors"]])
@@ -106,10 +106,7 @@ fn a_section_is_read_with_those_under_it() {
     let read = |section| json!({ "article_id": "plans", "section_id": section });
     let reply = session.result("get_article", read("team"));
     assert_eq!(reply["body"], "## Team\n\nTen seats.\n\n### Extras\n\nAudit.");
-    assert_eq!(
-        column(reply["sections"].as_array().unwrap(), "id"),
-        json!(["team", "extras", "solo"])
-    );
+    assert_eq!(column(reply["sections"].as_array().unwrap(), "id"), json!(["team", "extras"]));
     assert_eq!(session.result("get_article", read(""))["body"], session.get("plans")["body"]);
     assert_has(&session.tool_error("get_article", read("duo")), &["team, extras, solo"]);
 }

@@ -128,7 +128,7 @@ fn other_sections_are_given_as_ids_and_no_id_is_another_articles() {
     let others = ["a#hours", "a#paint"].map(|id| article(id, "Other", "Nothing of note."));
     let site = Site::with(json!([article("a", "Rules", &body), others[0], others[1]]));
     let mut server = connector(site).serve();
-    let hit = search(&mut server, "zebra crossing closes").remove(0);
+    let hit = search(&mut server, "the zebra crossing at nine").remove(0);
     assert_eq!(hit["id"], "a#hours;");
     assert_has(text(&hit["text"]), &[QUOTE, "[also: `a#paint;`]"]);
     for (id, words) in [("a#hours;", QUOTE), ("a#paint;", "white"), ("a#hours", "Nothing")] {

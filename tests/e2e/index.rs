@@ -229,7 +229,7 @@ fn a_server_skips_the_parts_that_it_does_not_need_and_check_does_not() {
 
 #[test]
 fn a_stale_index_still_gives_its_segments() {
-    let (site, name) = (indexed(), "segments/0/entries");
+    let (site, name) = (indexed(), "segments/0/entries/records");
     spoil(&site, name);
     site.write("data/new.md", "# New\n\nText.");
     site.serve().finish();

@@ -59,7 +59,7 @@ fn a_passage_ends_neither_at_a_heading_nor_before_its_list() {
     for (kind, ending) in endings.iter().enumerate() {
         for pad in 0..14 {
             let lead = format!("Key{kind}x{pad}z opens it.{}", " Go on.".repeat(pad));
-            let body = format!("## Door\n\n{lead}\n\n{}{ending}\n\n{}", prose(32), prose(40));
+            let body = format!("## Door\n\n{lead}\n\n{}{ending}\n\n{}", prose(43), prose(40));
             articles.push(article(&format!("{kind}-{pad}"), "Doors", &body));
         }
     }
@@ -96,7 +96,7 @@ fn a_list_of_links_does_not_outrank_real_text() {
 
 #[test]
 fn a_text_that_pages_share_is_shown_once() {
-    let shared = "## Limits\n\nA quota is ten files a day.\n\n";
+    let shared = "## Limits\n\nA quota is ten files a day, whatever your plan.\n\n";
     let site = Site::of(&[
         ("a.md", &format!("# Web\n\n{shared}")),
         ("c.md", &format!("# Fax\n\n{shared}")),

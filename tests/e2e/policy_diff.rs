@@ -147,7 +147,7 @@ fn adding_a_caller_loosens_and_stating_a_default_does_nothing() {
         assert_eq!(diff(&site, [&base(), &fewer], ""), ("tighter".to_owned(), false));
     }
     let mut stated = base();
-    stated["search"]["grounded_score"] = 0.61.into();
+    stated["search"]["grounded_score"] = 0.6.into();
     stated["oauth"]["roles"][0]["value"] = "support".into();
     assert_eq!(diff(&site, [&base(), &stated], ""), (String::new(), false));
 }

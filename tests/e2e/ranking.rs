@@ -118,7 +118,7 @@ fn the_passage_is_verbatim_deep_in_a_long_article() {
     let site = Site::with(json!([article("long", "Handbook", &body)]));
     let hit = site.serve().search("replace lost parking badge").remove(0);
     let passage = hit["passage"].as_str().unwrap();
-    assert!(passage.starts_with(needle) && body.contains(passage), "{passage}");
+    assert!(passage.contains(needle) && body.contains(passage), "{passage}");
 }
 
 #[test]

@@ -48,6 +48,7 @@ pub struct Candidate {
     /// The numbers of the query's subjects that it lacks.
     pub missing: Vec<usize>,
     /// For keywords: a half where it has them all as they are typed, and 1 where its best section has.
+    /// Two words may meet by chance, so they count half as much.
     pub exactness: f64,
     /// Its best section has only one or two of the terms, and about as much lies elsewhere.
     pub is_scattered: bool,
@@ -121,8 +122,9 @@ fn measured(
         let in_prose = found.iter().filter(|one| matches.worth(one.text) > PROSE);
         complete && variant.is_keywords() && matches.weight_of(in_prose) >= variant.weight()
     };
-    let exactness =
-        f64::from(has_every_word(&matches.in_order)).midpoint(has_every_word(&in_section).into());
+    let places =
+        [&matches.in_order, &in_section].into_iter().filter(|found| has_every_word(found)).count();
+    let exactness = (places * variant.terms.len().saturating_sub(1).min(2)) as f64 / 4.0;
     let terms_there = BTreeSet::from_iter(in_section.iter().map(|one| one.spelling.term));
     let is_scattered = terms_there.len() <= 2
         && matches.weight_of(in_section.iter()) < MOST * matches.weight_of(matches.in_order.iter());

@@ -19,7 +19,7 @@ const DOUBTED_SCORE: f64 = 0.3;
 const FALL: f64 = 0.5;
 /// What a candidate's exactness adds to its merit. It is set and not fitted: labelled questions are in
 /// their senders' words, while a model that reads searches again in the articles' own.
-pub const EXACTNESS_MERIT: f64 = 3.0;
+pub const EXACTNESS_MERIT: f64 = 4.5;
 
 /// How hits are scored and judged.
 #[derive(Clone, Copy)]
@@ -39,8 +39,8 @@ pub struct Weights {
 
 /// `supportkb fit` reproduces these weights.
 const BM25: Weights = Weights {
-    merit: [6.1246, 3.447, 2.1463, 1.1607, 1.6301, 0.9554, 0.0, 0.0],
-    confidence: [2.5558, 1.6925, 1.6794, 0.0, 0.0, -4.7186],
+    merit: [6.1252, 3.5776, 2.4933, 1.0796, 1.7176, 0.9901, 0.0, 0.0],
+    confidence: [2.2293, 2.0169, 1.6662, 0.0, 0.0, -4.7435],
 };
 /// For granite, which pools by the first token.
 const FIRST_TOKEN: Weights = Weights {
