@@ -13,7 +13,7 @@ from pathlib import Path
 
 PROGRAM = Path(sys.argv[1]) / "supportkb"
 MANUAL = Path("docs/operator.md").read_text().replace("\\\n", "")
-[COMMAND] = re.findall(r"^# (rsync .*) /etc/supportkb/data/$", MANUAL, re.MULTILINE)
+[COMMAND] = re.findall(r"^\$ (rsync .*) /etc/supportkb/data/$", MANUAL, re.MULTILINE)
 
 
 def main(folder: Path) -> None:

@@ -1,4 +1,4 @@
-//! Parsing, which only ever happens in the confined worker.
+//! The parsing of articles' files, which only ever happens in the confined worker.
 
 use super::outage::Outage;
 use crate::diagnostics::Diagnostic;
