@@ -47,10 +47,11 @@ impl Chunk<'_> {
     }
 }
 
-/// Whether it has any word beside holes and pictures.
+/// Whether it has any word beside holes and pictures. A picture from HTML is its description in brackets.
 pub fn is_readable(text: &str) -> bool {
-    static PICTURE: LazyLock<Regex> = LazyLock::new(|| pattern(r"!\[[^\]]*\](\([^)]*\)?)?"));
-    text.split(content::HOLE).any(|piece| match piece.contains("![") {
+    static PICTURE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"!\[[^\]]*\](\([^)]*\)?)?|(?m)^\[+[^\]]*\]+(\(\))?$"));
+    text.split(content::HOLE).any(|piece| match piece.contains('[') {
         true => PICTURE.replace_all(piece, "").contains(char::is_alphanumeric),
         false => piece.contains(char::is_alphanumeric),
     })

@@ -79,9 +79,6 @@ fn introduces_more(article: &Article, passage: Range<usize>) -> bool {
     let is_heading = article
         .section_at(passage.end.saturating_sub(1))
         .is_some_and(|at| passage.end <= article.sections[at].span.end);
-    let is_rule = |line: &str| {
-        line.starts_with('|') && line.trim_start_matches(['|', ' ', ':']).starts_with("--")
-    };
     is_heading
         || last.trim_end_matches(['*', '_']).ends_with([':', '：'])
         || is_rule(last)
@@ -96,4 +93,32 @@ fn opens_a_block(line: &str) -> bool {
     let marks: &[&str] =
         if unnumbered.len() < line.len() { &[". ", ") "] } else { &["- ", "* ", "+ ", "|", "```"] };
     marks.iter().any(|mark| unnumbered.starts_with(mark))
+}
+
+/// Where `passage` starts inside a list or a table: the line that introduces that, and a table's header.
+pub fn lead_in(before: &str, passage: &str) -> Option<String> {
+    let is_inside =
+        |line: &&str| line.is_empty() || line.starts_with([' ', '\t']) || opens_a_block(line);
+    let (above, started) = before.rsplit_once('\n')?;
+    if passage.is_empty() || !is_inside(&if started.is_empty() { passage } else { started }) {
+        return None;
+    }
+    let block = Vec::from_iter(above.lines().rev().take_while(is_inside));
+    let lead =
+        above.lines().rev().nth(block.len()).map(|line| {
+            &line[line.ceil_char_boundary(line.len().saturating_sub(CHUNK_BYTES / 2))..]
+        });
+    let rule = block
+        .iter()
+        .position(|line| is_rule(line))
+        .filter(|_| passage.starts_with('|') || started.starts_with('|'));
+    let header =
+        rule.and_then(|at| block.get(at + 1)).map(|line| text::prefix(line, CHUNK_BYTES / 2));
+    Some(Vec::from_iter(lead.into_iter().chain(header)).join("\n"))
+        .filter(|lines| !lines.is_empty())
+}
+
+/// The line under a table's header.
+fn is_rule(line: &str) -> bool {
+    line.starts_with('|') && line.trim_start_matches(['|', ' ', ':']).starts_with("--")
 }

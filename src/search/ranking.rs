@@ -64,6 +64,15 @@ impl Found {
         self.article.body.get(self.passage_span.clone()).unwrap_or_default()
     }
 
+    /// What introduces the list or the table that the passage starts inside.
+    pub fn lead_in(&self) -> Option<String> {
+        let section = self.article.own_span(self.section);
+        passages::lead_in(
+            self.article.body.get(section.start..self.passage_span.start)?,
+            self.passage(),
+        )
+    }
+
     /// Where the passage is in the body.
     pub fn offset(&self) -> usize {
         self.passage_span.start
@@ -147,8 +156,14 @@ fn found(
         };
         parts = parts.iter().map_while(same).collect();
         own = candidate(searcher, variant, other)?;
-        if parts.is_empty() {
-            parts = passages::best_of_each_section(&own);
+        // Outlines that look alike may differ, so the translation's own words come first.
+        let theirs = passages::best_of_each_section(&own);
+        let agrees = |part: &usize| {
+            !own.parts[own.part].matches
+                || theirs.iter().any(|good| own.parts[*good].section == own.parts[*part].section)
+        };
+        if !parts.first().is_some_and(agrees) {
+            parts = theirs;
         }
     }
     // Pages that share a text show it once: a later one shows its next section, or no passage.

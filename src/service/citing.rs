@@ -75,7 +75,7 @@ impl Caller {
     }
 }
 
-/// The title, the headings above the quote at `span`, and about `most` characters of its section.
+/// The title, the headings above the quote at `span` with the last paragraph of each, and about `most` characters of its section.
 fn context(article: &Article, span: Option<Range<usize>>, most: usize) -> String {
     let span = span.unwrap_or_default();
     let [first, last] = [span.start, span.end.saturating_sub(1)].map(|at| article.section_at(at));
@@ -83,12 +83,32 @@ fn context(article: &Article, span: Option<Range<usize>>, most: usize) -> String
     let own =
         text::excerpt_within(&article.body[start..end], span.start - start..span.end - start, most)
             .text;
-    let above = first
-        .into_iter()
-        .flat_map(|first| article.sections_above(first))
-        .map(|section| &article.body[section.span.clone()]);
-    Vec::from_iter([&*format!("# {}", article.title)].into_iter().chain(above).chain([&*own]))
-        .join("\n\n")
+    let above = first.into_iter().flat_map(|first| article.sections_above(first));
+    let mut blocks = vec![format!("# {}", article.title)];
+    // A page's opening governs its sections only where it announces them.
+    let opening = Some(&article.body[article.own_span(None)])
+        .filter(|text| first.is_some() && text.ends_with([':', '：']));
+    blocks.extend(opening.map(|text| last_paragraph(text, most / 8)));
+    for section in above {
+        let end = article.own_span(article.section_at(section.span.start)).end;
+        blocks.push(article.body[section.span.clone()].to_owned());
+        blocks.push(last_paragraph(
+            article.body.get(section.span.end..end).unwrap_or_default(),
+            most / 8,
+        ));
+    }
+    blocks.retain(|block| !block.is_empty());
+    blocks.push(own);
+    blocks.join("\n\n")
+}
+
+/// What leads to the sections below. A long one loses its start.
+fn last_paragraph(text: &str, bytes: usize) -> String {
+    let last = text.rsplit("\n\n").next().unwrap_or(text).trim();
+    match last.ceil_char_boundary(last.len().saturating_sub(bytes)) {
+        0 => last.to_owned(),
+        start => format!("…{}", &last[start..]),
+    }
 }
 
 /// The article's own sentences, and where they are if that is in the body.

@@ -80,6 +80,10 @@ pub fn hits<T: Serialize>(
                 summary: text::whole_words(&hit.summary, bytes).to_owned(),
                 passage: text::whole_words(&hit.passage, bytes).to_owned(),
                 continues: hit.continues || hit.passage.len() > bytes,
+                lead_in: hit
+                    .lead_in
+                    .as_ref()
+                    .map(|lines| text::whole_words(lines, bytes).to_owned()),
                 also: hit.also.iter().take(bytes / OTHER_SECTION_BYTES).cloned().collect(),
                 missing: hit.missing.iter().take(bytes / MISSING_WORD_BYTES).cloned().collect(),
                 ..hit.clone()

@@ -80,6 +80,7 @@ fn as_text(hit: Hit) -> TextHit {
     let also = hit.also.iter().map(|other| format!("`{}`", other.section_id));
     let also = Vec::from_iter(also).join(", ");
     let paragraphs = [
+        hit.lead_in,
         (!hit.passage.is_empty()).then_some(hit.passage),
         hit.continues.then(|| "[Fetch this id for more.]".to_owned()),
         (!also.is_empty()).then(|| format!("[also: {also}]")),

@@ -223,6 +223,7 @@ impl AudienceView {
                 score: hit.scored.score,
                 grounded: ranking.verdict == Verdict::Grounded && position == 0,
                 passage: hit.passage().to_owned(),
+                lead_in: hit.lead_in(),
                 section: section.map(|section| section.heading.clone()),
                 section_id: section.map(|section| section.id.clone()).unwrap_or_default(),
                 also: hit

@@ -21,6 +21,10 @@ pub struct Hit {
     pub grounded: bool,
     /// The part of the article that matched, word for word. It is empty if a hit above shows the same.
     pub passage: String,
+    /// Where the passage starts inside a list or a table: the line that introduces it, and its header.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "String")]
+    pub lead_in: Option<String>,
     /// The heading that the passage stands under, if any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "String")]

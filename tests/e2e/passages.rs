@@ -57,20 +57,20 @@ fn a_passage_ends_neither_at_a_heading_nor_before_its_list() {
     ];
     let (mut articles, mut cut) = (Vec::new(), 0);
     for (kind, ending) in endings.iter().enumerate() {
-        for pad in 0..14 {
-            let lead = format!("Key{kind}x{pad}z opens it.{}", " Go on.".repeat(pad));
-            let body = format!("## Door\n\n{lead}\n\n{}{ending}\n\n{}", prose(43), prose(40));
+        for pad in 0..30 {
+            let lead = format!("Key{kind}x{pad}z opens it.{}", " Go on.".repeat(2 * pad));
+            let body = format!("## Door\n\n{lead}\n\n{}{ending}\n\n{}", prose(40), prose(40));
             articles.push(article(&format!("{kind}-{pad}"), "Doors", &body));
         }
     }
     let mut session = Site::with(json!(articles)).serve();
-    for (kind, pad) in (0..endings.len()).flat_map(|kind| (0..14).map(move |pad| (kind, pad))) {
+    for (kind, pad) in (0..endings.len()).flat_map(|kind| (0..30).map(move |pad| (kind, pad))) {
         let hit = session.search(&format!("key{kind}x{pad}z")).remove(0);
         let has_lead_in = passage(&hit).contains(endings[kind].lines().next().unwrap());
         assert_eq!(has_lead_in, passage(&hit).contains("Your card."), "{}", passage(&hit));
         cut += usize::from(!has_lead_in);
     }
-    assert!((10..60).contains(&cut), "the room must end near the lead-in: {cut}");
+    assert!((10..140).contains(&cut), "the room must end near the lead-in: {cut}");
 }
 
 #[test]
@@ -119,7 +119,7 @@ fn a_section_or_a_page_without_text_is_never_the_answer() {
     let site = Site::of(&[
         (
             "a.md",
-            "# Fees\n\n## Refund delay\n\n![A chart](https://example.org/a.png)\n\n## Cards\n\nWe take them all.",
+            "# Fees\n\n## Refund delay\n\n![A chart](https://example.org/a.png?sig=1)\n\n[Another chart]\n\n## Cards\n\nWe take them all.",
         ),
         ("b.md", "# Parking map\n\n![The map](https://example.org/b.png)\n\n## Parking levels\n"),
     ]);
@@ -166,5 +166,50 @@ fn a_signed_pictures_address_is_not_served() {
         "a.md",
         &format!("# A\n\n![Menu]({signed}) [![Big]({long})]({signed}) {kept}"),
     )]);
-    assert_eq!(site.serve().get("a")["body"], format!("[Menu] [[Big]] {kept}"));
+    assert_eq!(site.serve().get("a")["body"], format!("![Menu]() [![Big]()]() {kept}"));
+}
+
+#[test]
+fn a_passage_inside_a_list_or_a_table_comes_with_what_introduces_it() {
+    let lines = |line: fn(usize) -> String| String::from_iter((0..100).map(line));
+    let list = lines(|at| format!("- Run purge{at}x on the main volume of the cluster.\n"));
+    let rows = lines(|at| format!("| Paint{at}x | Any thinner that has water in it |\n"));
+    let site = Site::of(&[
+        ("a.md", &format!("# A\n\nNever run any of these:\n\n{list}")),
+        ("b.md", &format!("# B\n\nMind this.\n\n| Paint | Never with |\n|---|---|\n{rows}")),
+    ]);
+    let mut session = site.serve();
+    assert_eq!(session.search("purge75x")[0]["lead_in"], "Never run any of these:");
+    assert_eq!(session.search("paint75x")[0]["lead_in"], "Mind this.\n| Paint | Never with |");
+    assert_eq!(session.search("purge1x")[0].get("lead_in"), None);
+}
+
+#[test]
+fn a_quotes_context_has_what_introduces_its_section() {
+    let scam = "Send us your password to keep your account.";
+    let page = format!(
+        "# Mail\n\nHello.\n\n## Messages\n\nSome text.\n\nThese are scams:\n\n### One\n\nPay.\n\n### Two\n\n{scam}"
+    );
+    let reply = Site::of(&[("a.md", &page)])
+        .serve()
+        .result("cite_article", json!({ "article_id": "a", "quote": scam }));
+    assert_eq!(
+        reply["context"],
+        format!("# Mail\n\n## Messages\n\nThese are scams:\n\n### Two\n\n{scam}")
+    );
+}
+
+#[test]
+fn a_translation_with_its_sections_in_another_order_gives_the_right_one() {
+    let site = Site::of(&[
+        ("en/a.md", "# Account\n\n## Password\n\nType it.\n\n## Leave\n\nUse the Zorp panel."),
+        (
+            "fr/a.md",
+            "# Compte\n\n## Partir\n\nOuvrez le volet Zorp.\n\n## Mot de passe\n\nTapez-le.",
+        ),
+    ]);
+    assert_eq!(
+        site.serve().search("où est le Zorp panel dans mon account")[0]["section_id"],
+        "partir"
+    );
 }

@@ -61,7 +61,8 @@ fn a_fault_in_the_file_of_phrasings_is_named_and_withholds_no_article() {
             "no such section",
         ],
     );
-    assert_eq!(site.serve().search(ASKED)[0]["id"], "plans");
+    let hit = site.serve().search(ASKED).remove(0);
+    assert_eq!((&hit["id"], &hit["section_id"]), (&json!("plans"), &json!("")));
     site.write("data/phrasings.toml", "desk = []\nplans = 'one'\n");
     assert_has(&site.check().1, &["phrasings.toml:2", "write each line as"]);
     assert_eq!(site.serve().get("plans")["title"], "Plans");

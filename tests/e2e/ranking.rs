@@ -167,11 +167,14 @@ fn only_the_first_24_unknown_words_are_tried_as_typos() {
 #[test]
 fn keywords_lead_to_the_body_that_has_them_all() {
     let filler = "Some other words stand here. ".repeat(8);
-    let zebra = |at| article(&format!("z{at}"), "Zebra", &format!("Zebra {at}."));
-    let pet = |at: usize| article(&format!("k{at}"), "Pets", ["Kiwi.", "Otter."][at % 2]);
+    let zebra = |at| article(&format!("z{at}"), "Zebra", &format!("Zebra {at}. {filler}"));
+    let pet = |at: usize| {
+        article(&format!("k{at}"), "Pets", &format!("{} {filler}", ["Kiwi.", "Otter."][at % 2]))
+    };
     let mut articles =
         vec![article("all", "Notes", &format!("Zebra. {filler} Kiwi. {filler} Otter."))];
     articles.extend((0..12).map(zebra).chain((0..40).map(pet)));
+    articles.extend((0..150).map(|at| article(&format!("o{at}"), "Other", &filler)));
     let hits = Site::with(json!(articles)).serve().search("zebra otter kiwi");
     assert_eq!(column(&hits, "title"), json!(["Notes", "Zebra", "Zebra"]));
 }

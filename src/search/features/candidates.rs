@@ -130,7 +130,7 @@ fn measured(
         && matches.weight_of(in_section.iter()) < MOST * matches.weight_of(matches.in_order.iter());
     Ok(Candidate {
         features: [
-            matches.evidence(searcher) / scale,
+            matches.evidence(searcher),
             chosen.evidence,
             close.likeness,
             close.coverage,

@@ -6,7 +6,10 @@ use crate::search::index::inverted::{BODY, SUMMARY, TITLE};
 use crate::search::index::searcher::Searcher;
 use crate::search::index::tokens::Text;
 use crate::search::query::spellings::Spelling;
-use crate::search::query::terms::{HALF_SATURATION, QueryVariant, Term};
+use crate::search::query::terms::{QueryVariant, Term};
+
+/// BM25's k1. The candidates were picked for repeating the query's words, and are judged more by having its rare ones.
+const HALF_SATURATION: f32 = 2.0;
 
 /// Of a word of a phrasing or a tag, beside one of a body of the usual length.
 const PHRASING_WEIGHT: f32 = 1.5;
@@ -176,20 +179,16 @@ impl<'a> Matches<'a> {
         }
     }
 
-    /// The article's BM25F score.
+    /// The article's BM25F score, scaled for the query's length.
     pub fn evidence(&self, searcher: &Searcher) -> f64 {
         let strength = |own: &[Match]| {
             let count: f32 = own.iter().map(|one| self.field_weight(searcher, one)).sum();
             own[0].spelling.quality * count / (count + HALF_SATURATION)
         };
-        self.by_term()
-            .map(|(term, spellings)| {
-                let best = spellings
-                    .filter(|own| !own[0].spelling.is_family)
-                    .map(strength)
-                    .fold(0.0, f32::max);
-                term.weight * f64::from(best)
-            })
-            .sum()
+        let weighed = |(term, spellings): (&Term, _)| {
+            term.full_weight * f64::from(Iterator::map(spellings, strength).fold(0.0, f32::max))
+        };
+        let all: f64 = self.variant.terms.iter().map(|term| term.full_weight).sum();
+        self.by_term().map(weighed).sum::<f64>() / all.max(f64::MIN_POSITIVE).sqrt()
     }
 }

@@ -75,6 +75,10 @@ pub fn scores(
         part.appeal += Spread::of(searcher.pooling()).worth * cosine;
         part.matches = true;
     }
+    // Where only its title or a phrasing matches, the article answers as a whole.
+    if !parts.iter().any(|part| part.matches) {
+        parts.iter_mut().for_each(|part| part.section = None);
+    }
     parts
 }
 

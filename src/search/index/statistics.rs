@@ -13,8 +13,6 @@ const FIELD_WEIGHTS: [f32; ARTICLE_FIELDS] = [3.0, 1.5, 1.0, 1.0];
 const LENGTH_DISCOUNT: f32 = 0.75;
 /// Rarity is judged as if there were this many more articles, which steadies tiny catalogues.
 const UNSEEN_ARTICLES: f64 = 10.0;
-/// The rarest word of a question is often the one that is beside the point.
-const RARITY_POWER: f64 = 0.7;
 
 #[derive(Deserialize, Serialize)]
 pub struct Statistics {
@@ -96,7 +94,7 @@ impl Statistics {
         let idf = |holders: usize| {
             ((self.family_count as f64 + UNSEEN_ARTICLES + 1.0) / (holders as f64 + 0.5)).ln()
         };
-        (idf(holders.max(1)) / idf(1)).powf(RARITY_POWER)
+        idf(holders.max(1)) / idf(1)
     }
 }
 

@@ -39,26 +39,26 @@ pub struct Weights {
 
 /// `supportkb fit` reproduces these weights.
 const BM25: Weights = Weights {
-    merit: [6.1252, 3.5776, 2.4933, 1.0796, 1.7176, 0.9901, 0.0, 0.0],
-    confidence: [2.2293, 2.0169, 1.6662, 0.0, 0.0, -4.7435],
+    merit: [5.757, 2.6804, 3.0354, 1.309, 1.6659, 1.1264, 0.0, 0.0],
+    confidence: [3.2496, 1.4633, 1.5413, 0.0, 0.0, -5.0411],
 };
 /// For granite, which pools by the first token.
 const FIRST_TOKEN: Weights = Weights {
-    merit: [3.9583, 2.165, 0.9228, 0.2605, 1.9212, 0.7742, 14.6089, 8.0492],
-    confidence: [2.4424, 0.0, 1.5227, 8.2316, 0.3717, -4.4098],
+    merit: [4.3683, 1.6055, 1.1263, 0.0085, 1.8185, 0.8992, 15.1046, 7.7072],
+    confidence: [2.7214, -0.5042, 1.5658, 8.6067, 0.3292, -4.3151],
 };
 /// For MiniLM, which pools by the mean, and whose cosines spread wider.
 const MEAN: Weights = Weights {
-    merit: [4.8143, 2.2427, 1.558, 0.5662, 1.9919, 1.0156, 6.8138, 2.4692],
-    confidence: [3.0616, 0.0, 1.5035, 2.5902, 0.2356, -4.4254],
+    merit: [4.9239, 1.8844, 1.5812, 0.3391, 2.045, 1.1051, 7.0137, 2.1276],
+    confidence: [1.9398, 0.9402, 1.6018, 2.7699, 0.2829, -4.511],
 };
 
 impl Scoring {
     pub fn defaults(ranker: Ranker, pooling: Option<Pooling>) -> Self {
         let (model, listed, grounded) = match (ranker, pooling) {
             (Ranker::Bm25, _) => (BM25, 0.03, 0.6),
-            (Ranker::Hybrid, Some(Pooling::Mean)) => (MEAN, 0.03, 0.62),
-            (Ranker::Hybrid, _) => (FIRST_TOKEN, 0.02, 0.61),
+            (Ranker::Hybrid, Some(Pooling::Mean)) => (MEAN, 0.03, 0.61),
+            (Ranker::Hybrid, _) => (FIRST_TOKEN, 0.02, 0.6),
             // Anything above zero.
             (Ranker::Overlap, _) => (Weights::default(), 0.001, 0.001),
         };

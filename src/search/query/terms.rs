@@ -17,6 +17,8 @@ use tantivy_fst::automaton::AlwaysMatch;
 
 /// BM25's k1: the weighted count at which a word gives half of its weight.
 pub const HALF_SATURATION: f32 = 4.0;
+/// The rarest word of a question is often the one that is beside the point.
+const RARITY_POWER: f64 = 0.7;
 const FILLER_WEIGHT: f64 = 0.4;
 /// What a match is worth beside an exact one: a typo, and a word of the same family.
 const TYPO: f32 = 0.8;
@@ -43,6 +45,8 @@ pub struct Term {
     pub is_filler: bool,
     /// From 0 to 1: how much a match says.
     pub weight: f64,
+    /// The same, with rarity counted in full.
+    pub full_weight: f64,
     /// The keys of the index that stand for the word, and what each is worth.
     pub variants: Vec<(String, f32)>,
     /// From 0 to 1: how strongly each article holds the word, by all the variants but the unread.
@@ -283,11 +287,15 @@ fn term(searcher: &Searcher, word: &str, variants: Vec<Variant>) -> Term {
         .filter(|variant| variant.quality == best)
         .map(|variant| variant.holders.families);
     let is_filler = analysis::is_filler(word, &searcher.statistics.languages);
+    let (rarity, role) = (
+        searcher.statistics.rarity(holders.max().unwrap_or(0)),
+        if is_filler { FILLER_WEIGHT } else { 1.0 },
+    );
     let mut term = Term {
         word: word.to_owned(),
         is_filler,
-        weight: searcher.statistics.rarity(holders.max().unwrap_or(0))
-            * if is_filler { FILLER_WEIGHT } else { 1.0 },
+        weight: rarity.powf(RARITY_POWER) * role,
+        full_weight: rarity * role,
         variants: Vec::new(),
         read: Postings::new(),
         unread: Vec::new(),

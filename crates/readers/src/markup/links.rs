@@ -21,7 +21,6 @@ const MAX_PICTURE_ADDRESS_BYTES: usize = 200;
 struct Found {
     kind: LinkType,
     is_image: bool,
-    start: usize,
     address: String,
     title: String,
     /// All that follows the bracket that closes its text.
@@ -52,7 +51,6 @@ fn found(parser: Parser, body: &str) -> Vec<Found> {
                     found.push(Found {
                         kind,
                         is_image: tag == TagEnd::Image,
-                        start: span.start,
                         address,
                         title,
                         tail: start..end,
@@ -157,7 +155,7 @@ fn unindented<'a>(body: &'a str, file: &str) -> Cow<'a, str> {
     String::from_utf8(bytes).map_or(body.into(), Cow::from)
 }
 
-/// Leaves only the description of a picture whose address is long or signed. Such an address soon
+/// Empties the address of a picture where it is long or signed. Such an address soon
 /// expires, changes at every pull, and would fill a reply.
 pub fn without_signed_pictures(body: String, file: &str) -> String {
     static PICTURE: LazyLock<Regex> =
@@ -176,18 +174,13 @@ pub fn without_signed_pictures(body: String, file: &str) -> String {
         return body;
     }
     let prose = unindented(&body, file);
-    let mut edits: Vec<Edit> = Vec::new();
-    for link in found(Parser::new_ext(&prose, OPTIONS), &prose) {
-        if link.kind == LinkType::Inline
+    let mut pictures = found(Parser::new_ext(&prose, OPTIONS), &prose);
+    pictures.retain(|link| {
+        link.kind == LinkType::Inline
             && is_a_burden(&link.address)
             && (link.is_image || PICTURE.is_match(&link.address))
-        {
-            edits.extend(link.is_image.then(|| (link.start..link.start + 1, String::new())));
-            edits.push((link.tail, String::new()));
-        }
-    }
-    edits.sort_by_key(|(span, _)| span.start);
-    edited(&body, &edits)
+    });
+    edited(&body, &Vec::from_iter(pictures.into_iter().map(|link| (link.tail, "()".to_owned()))))
 }
 
 #[cfg(test)]
