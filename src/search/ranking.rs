@@ -123,7 +123,16 @@ pub fn rank(
             let model = &scoring.model;
             let contest =
                 model.contest(searcher, &variants, &candidates(searcher, &variants, most)?);
-            (contest.iter().flat_map(|contest| model.scores(contest)).collect(), contest)
+            let related = |contest: &Contest| {
+                let mut scores = model.scores(contest);
+                scores.retain(|hit| {
+                    contest
+                        .candidate_at(hit.place)
+                        .is_some_and(|one| one.is_related(&variants[one.variant]))
+                });
+                scores
+            };
+            (contest.as_ref().map(related).unwrap_or_default(), contest)
         }
         Ranker::Overlap => (overlap::overlap(searcher, query)?, None),
     };

@@ -233,3 +233,10 @@ fn script_and_small_words_choose_the_translation_and_else_the_usual_language() {
         assert_eq!(session.search(question)[0]["language"], language, "{question}");
     }
 }
+
+#[test]
+fn a_word_that_fits_any_subject_lists_nothing() {
+    let mut session = Site::of(&[("a.md", "# How do I get a refund?\n\nAsk us.")]).serve();
+    assert!(session.search("How do I get a voucher?").is_empty());
+    assert_eq!(session.search("how").len(), 1);
+}

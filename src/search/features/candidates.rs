@@ -63,6 +63,13 @@ impl Candidate {
         self.features[1]
     }
 
+    /// Words such as "how" and "not" relate no article to a question that has a subject.
+    pub fn is_related(&self, variant: &QueryVariant) -> bool {
+        self.named
+            || self.nearness.is_some()
+            || self.missing.len() < variant.subjects().count().max(1)
+    }
+
     pub fn heading_coverage(&self) -> f64 {
         self.features[3]
     }
