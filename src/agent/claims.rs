@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 static PIECE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r#"(?<literal>(?i:[a-z]+://|www\.)[^\s<>"')\]]*[\w/]|[\w.+-]+@[\w.-]*\w|`[^`]+`|[\w-]+(?:\.[\w-]+)*\.[a-zA-Z]{2,}\b(?:/[\w/.?=&%-]*[\w/])?"#,
-        r"|\b\p{L}[\p{L}_-]*[0-9][\w-]*|\B--?\p{L}[\w-]*|\B(?:/[\w.-]*\w)+|\b0x\w+|\w+_\w+|\b[kKMGT]i?[bBo]\b)",
+        r"|\b\p{L}[\p{L}_-]*[0-9][\w-]*|\B--?\p{L}[\w-]*|\B(?:/[\w.-]*\w)+|\[ \]|\b0x\w+|\w+_\w+|\b[kKMGT]i?[bBo]\b)",
         r"|(?<number>(?:\B-)?[0-9]+(?:[.,:/][0-9]+|[ \u{a0}\u{202f}][0-9]{3}\b)*)",
         r"|(?<word>(?i:\p{L}+n['’]t\b|\bs['’]ils?\b(?: [vt]\w+ pla[iî]t)?)|[\p{L}\p{M}]+|[^\s\p{P}`|#]|%)|(?<pause>[,;:()—–])",
     ))
@@ -85,7 +85,7 @@ const EMPHASES: &str = "all tout tous toute toutes toujours plus must doit doive
 pub enum Claim {
     /// A number in digits, and its unit.
     Figure(String, Option<&'static str>),
-    /// A link or a code, which must match to the letter.
+    /// A link, a code or an unticked box, which must match to the letter.
     Literal(String),
     /// A word's stems, and how many negations govern it.
     Word(Vec<String>, u8),
@@ -101,6 +101,8 @@ pub struct Stated {
     pub binding: bool,
     /// It follows a figure and belongs to it, as in "5 working days" or "an hour and a half".
     pub attached: bool,
+    /// It only stresses or joins other words.
+    pub slight: bool,
 }
 
 impl Claim {
@@ -213,7 +215,7 @@ pub fn read(sentence: &str) -> Vec<Stated> {
             || among(PROHIBITIONS, word);
         let attached = figure_end.is_some_and(|end| end == start || is_figure);
         figure_end = is_figure.then_some(at);
-        read.push(Stated { claim, statement, binding, attached });
+        read.push(Stated { claim, statement, binding, attached, slight: among(EMPHASES, word) });
     }
     read
 }

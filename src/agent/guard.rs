@@ -12,9 +12,10 @@ const NEGATION: &str = "the negation differs";
 /// A line end alone is no end of a sentence: text is often wrapped, even inside a negation.
 static END: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r#"(?m)^\s*(?:[-*+>|]|[0-9]{1,2}[.)]|#+)\s|[.!?…]["»”)*]*(?:\s+|$)|[。！？]|\n\s*\n|\z"#,
+        r#"(?m)^\s*(?:[-*+>|]|(?i:[0-9]{1,2}|[a-z]|[ivx]+)[.)]|#+)\s|[.!?…]["»”)*]*(?:\[\^[^\[\]\s]+\])*(?:\s+|$)|[。！？]|\n\s*\n|\z"#,
     )
 });
+static NOTE_MARK: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[\^[^\[\]\s]+\]:?"));
 static ASIDE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?i)(according to|selon|d['’]après) (the |this |cet |l['’])article,|\b(how long|combien de temps|quel délai)\b|^(and |et )?(when|quand) (is|does|do|est-ce)\b",
@@ -40,7 +41,7 @@ fn sentences(text: &str) -> Vec<Sentence<'_>> {
         .map(|(text, end)| Sentence {
             text,
             offset: text.as_ptr().addr() - whole.as_ptr().addr(),
-            claims: claims::read(&LABEL.replace(text, "")),
+            claims: claims::read(&NOTE_MARK.replace_all(&LABEL.replace(text, ""), " ")),
             is_question: end.starts_with(['?', '？']),
         })
         .collect()
@@ -116,6 +117,8 @@ fn omission(
     match concerned.filter(|at| !is_kept(*at)).find_map(vital) {
         Some(Vital::Warning) => Some("it drops a warning of the article"),
         Some(Vital::Step) => Some("it drops a step of the article"),
+        Some(Vital::Footnote) => Some("it drops a footnote of the article"),
+        Some(Vital::Unticked) => Some("it drops an unticked box of the article"),
         None => (!supports.iter().filter(|at| vital(**at) == Some(Vital::Step)).is_sorted())
             .then_some("it changes the order of the steps"),
     }
@@ -204,9 +207,21 @@ fn distortion(written: &[Stated], source: &[Stated]) -> Option<&'static str> {
         Some("its words are not in the article's order")
     } else if figures + denials > 0 && !(0..source.len()).any(follows_from) {
         Some("it moves a figure or a negation to another subject")
+    } else if !is_unbroken(written, source) {
+        Some("it skips words in the middle of the article's sentence")
     } else {
         None
     }
+}
+
+/// Across a gap, one clause's subject could take another's verb.
+fn is_unbroken(written: &[Stated], source: &[Stated]) -> bool {
+    let [written, source] = [written, source]
+        .map(|claims| Vec::from_iter(claims.iter().filter(|stated| !stated.slight)));
+    written.is_empty()
+        || source.windows(written.len()).any(|run| {
+            run.iter().zip(&written).all(|(own, stated)| own.claim.matches(&stated.claim))
+        })
 }
 
 /// Whether an article has every word of a question, as it must for a follow-up question.
@@ -231,7 +246,7 @@ mod tests {
         for wording in [
             ARTICLE,
             "Your link expires after 30 minutes [kb-1].",
-            "The link will expire after thirty minutes. Support doesn't change invoices!",
+            "The link will expire after thirty minutes. Support can open tickets but doesn't change invoices!",
             "Support can open a ticket.",
             "See https://help.example.org/reset for ERR-4012.",
             "Basic keeps files for one week.",
@@ -278,9 +293,30 @@ mod tests {
             ("Solo is replaced by Team.", "Solo replaces Team."),
             ("Move files from Inbox to Archive.", "Move files to Inbox from Archive."),
             ("You may receive a refund.", "You will receive a refund."),
+            (
+                "Guests can view projects and admins can delete projects.",
+                "Guests can delete projects.",
+            ),
+            ("- [ ] Backups are included", "Backups are included."),
+            ("- [ ] Backups are included", "- [x] Backups are included"),
+            ("- [ ] Backups. They run daily.", "They run daily."),
+            ("Refunds are free.[^a]\n\n[^a]: Only within 14 days.", "Refunds are free."),
+            ("Refunds are free [1].\n\n[1] Only within 14 days.", "Refunds are free."),
+            ("a. Save your files.\nb. Press Reset.", "Press Reset."),
+            ("I) Save your files.\nII) Press Reset.", "Press Reset."),
         ] {
             assert_eq!(check(article, article, "kb-1"), Ok(()), "{article}");
             assert!(check(wording, article, "kb-1").is_err(), "{wording}");
+        }
+    }
+
+    #[test]
+    fn the_marks_of_footnotes_and_steps_may_go() {
+        for (article, wording) in [
+            ("Refunds are free.[^1]\n\n[^1]: Only in May.", "Refunds are free. Only in May."),
+            ("a. Save your files.\nb. Press Reset.", "Save your files. Press Reset."),
+        ] {
+            assert_eq!(check(wording, article, "kb-1"), Ok(()), "{wording}");
         }
     }
 

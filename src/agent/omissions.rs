@@ -1,4 +1,4 @@
-//! What a shorter wording of a section may not leave out: its warnings and its steps.
+//! What a shorter wording of a section may not leave out: its warnings, steps, footnotes and unticked boxes.
 
 use content::text::pattern;
 use regex::Regex;
@@ -12,8 +12,15 @@ pub static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 static STEP: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?im)^[ \t]*(?:[0-9]{1,2}[.)]|[*_]*(?:step|étape) [0-9]+\b).*(?:\n[ \t]+\S.*)*")
+    pattern(
+        r"(?im)^[ \t]*(?:[0-9]{1,2}[.)]|(?:[a-z]|[ivx]+)[.)] |[*_]*(?:step|étape) [0-9]+\b).*(?:\n[ \t]+\S.*)*",
+    )
 });
+/// As Markdown writes it, or as the reader of HTML does.
+static FOOTNOTE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?m)^[ \t]*(?:\[\^[^\[\]\s]+\]:|\[[0-9]+\]:? ).*(?:\n.+|\n+[ \t]+\S.*)*")
+});
+static UNTICKED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^.*\[ \].*(?:\n[ \t]+\S.*)*"));
 static CAUTION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?i)^[*_ ]*(do not|don['’]t|never|be careful|make sure|ne |n['’]|assurez-vous|veillez)",
@@ -25,6 +32,8 @@ static CAUTION: LazyLock<Regex> = LazyLock::new(|| {
 pub enum Vital {
     Warning,
     Step,
+    Footnote,
+    Unticked,
 }
 
 pub struct Outline {
@@ -49,10 +58,15 @@ impl Outline {
                 Vital::Warning,
             )
         });
-        let steps = STEP.find_iter(text).map(|step| (step.range(), Vital::Step));
+        let others =
+            [(&STEP, Vital::Step), (&FOOTNOTE, Vital::Footnote), (&UNTICKED, Vital::Unticked)]
+                .into_iter()
+                .flat_map(|(kind, vital)| {
+                    kind.find_iter(text).map(move |part| (part.range(), vital))
+                });
         Self {
             headings: text.match_indices("\n#").map(|(at, _)| at).collect(),
-            parts: boxes.chain(steps).collect(),
+            parts: boxes.chain(others).collect(),
         }
     }
 

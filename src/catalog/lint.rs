@@ -15,7 +15,7 @@ static SECRET: LazyLock<Regex> = LazyLock::new(|| {
         r"-----BEGIN [A-Z ]*PRIVATE KEY(-----(\s|\\n)*[0-9A-Za-z+/]{0,64}\s*(…|\.\.\.))?|(?-u:\b)(AKIA|ASIA)[0-9A-Z]{16}|(?-u:\b)AIza[0-9A-Za-z_-]{35}",
         r"|(?-u:\b)(sk|rk|gh[pousr]|github_pat|glpat|xox[a-z])[_-][0-9A-Za-z_-]{16,}(…|\.\.\.|\*\*\*)?|eyJ[0-9A-Za-z_-]{10,}\.eyJ[0-9A-Za-z_.-]{10,}…?",
         r"|://[^\s/:@]+:(?<in_address>[^\s/@<{$]{4,})@",
-        r#"|(?i:password|passwd|mot de passe|secret|token|api[ _-]?key|bearer)["']? ?[:= ] ?["'`]?(?<named>[A-Za-z!#%&*+_-]{2,}[0-9][0-9A-Za-z!#%&*+_-]{3,}(…|\.\.\.)?)"#,
+        r#"|(?i:password|passwd|mot de passe|secret|token|api[ _-]?key|bearer)["']? ?[:= ] ?["'`]?(?<named>[A-Za-z!#%&*+_-]{2,}[0-9][0-9A-Za-z!#%&*+_-]{3,}((\.[0-9A-Za-z_-]+)*(…|\.\.\.))?)"#,
     ))
 });
 /// What documentation writes where a real secret would go, or where it cuts one short.
@@ -42,6 +42,11 @@ pub struct Finding {
     pub evidence: Option<String>,
 }
 
+fn is_placeholder(secret: &regex::Captures) -> bool {
+    let value = secret.name("in_address").or(secret.name("named")).unwrap_or(secret.get_match());
+    PLACEHOLDER.is_match(value.as_str())
+}
+
 pub fn findings(article: &Approved, now: i64) -> Vec<Finding> {
     let id = article.id.as_str();
     let Article { title, summary, body, tags, questions, url, .. } = &**article;
@@ -51,11 +56,8 @@ pub fn findings(article: &Approved, now: i64) -> Vec<Finding> {
     let mut found = Vec::new();
     // A kind of finding is told once for an article, at its first place.
     let mut look = |pattern: &Regex, level, message: &dyn Fn(&str) -> String| {
-        let is_real = |found: &regex::Captures| {
-            let value =
-                found.name("in_address").or(found.name("named")).unwrap_or(found.get_match());
-            !std::ptr::eq(pattern, &*SECRET) || !PLACEHOLDER.is_match(value.as_str())
-        };
+        let is_real =
+            |found: &regex::Captures| !std::ptr::eq(pattern, &*SECRET) || !is_placeholder(found);
         let mut all = texts().flat_map(|text| pattern.captures_iter(text)).filter(is_real);
         if let Some(first) = all.next() {
             let more = Some(all.count())
@@ -140,4 +142,19 @@ pub fn has_holes(article: &Approved) -> bool {
     let is_source =
         matches!(Format::of(&article.source), Some(Format::Markdown | Format::Mdx | Format::Html));
     is_source && !article.ties().is_pulled && article.body.contains(HOLE)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{SECRET, is_placeholder};
+
+    #[test]
+    fn a_token_that_is_cut_short_in_any_part_is_no_secret() {
+        let start = "Bearer eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9.eyJzdWIiOiIxMjM0NTY3ODkw";
+        for (end, is_secret) in [("...", false), (".SflKx…", false), (".SflKxwRJ.", true)] {
+            let text = format!("{start}{end}");
+            let is_told = SECRET.captures_iter(&text).any(|found| !is_placeholder(&found));
+            assert_eq!(is_told, is_secret, "{end}");
+        }
+    }
 }

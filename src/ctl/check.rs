@@ -262,7 +262,10 @@ fn for_people(report: &Report, list: bool) -> String {
             .map(|remedy| format!("{}; {remedy}.", lack_links(report.articles_without_link))),
     );
     lines.extend(report.sources.iter().filter_map(|Age { name, pulled, age_seconds }| {
-        let age = counted(age_seconds.map(|age| age.max(0) / 3600)? as u64, "hour", "hours");
+        let age = match (*age_seconds)? / 3600 {
+            ..=0 => "less than an hour".to_owned(),
+            hours => counted(hours as u64, "hour", "hours"),
+        };
         Some(format!("The source {name} was last pulled {age} ago, at {}.", pulled.as_ref()?))
     }));
     if report.pages_with_holes > 0 {

@@ -113,7 +113,7 @@ format!( "An article that says nothing of approval is {}. Left out by data.exclu
             if data.documents { "read" } else { "left out" },
             listed(data.settings().variables.keys())
         ),
-        "Files are parsed in a separate worker, which can open none, within limits on time and memory.".to_owned(),
+        "The articles' files are parsed in a separate worker, which can open none, within limits on time and memory.".to_owned(),
         format!(
             "Beside the known fields, it searches and serves: {}. Columns read as fields: {}.",
             listed(&data.extra_fields),

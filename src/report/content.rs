@@ -148,7 +148,8 @@ impl Reading {
         } = self;
         let Some((log_start, log_end)) = runs.span() else {
             bail!(
-                "no supportkb event was found; give a log file, plain or gzipped, or pipe `journalctl -t supportkb -o json --all`"
+                "no supportkb event was found; give a log file, plain or gzipped, or pipe `journalctl -t supportkb -o json --all`; \
+                 on a host without journald, set log.sink = \"file\" and log.path in the policy"
             )
         };
         ensure!(

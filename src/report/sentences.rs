@@ -128,8 +128,11 @@ pub fn assurance(report: &Report) -> Vec<String> {
             listed(some)
         ),
     }];
-    if !found.vouched.is_empty() && !found.not_vouched.is_empty() {
-        lines.push(format!("It cannot vouch for the time {}.", listed(&found.not_vouched)));
+    // Times are shown to the second, so a stretch within one would look empty.
+    let mut not_vouched = found.not_vouched.clone();
+    not_vouched.retain(|(from, to)| shown(from) != shown(to));
+    if !found.vouched.is_empty() && !not_vouched.is_empty() {
+        lines.push(format!("It cannot vouch for the time {}.", listed(&not_vouched)));
     }
     let doubts = [
         (

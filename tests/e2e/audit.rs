@@ -137,7 +137,10 @@ fn the_report_counts_across_restarts_and_finds_gaps_and_policy_changes() {
         &site.ctl(&["report", "journal", "journal"]).text(0),
         &["5 calls in 3 runs", "66.7%", "events 2 to 2 are missing", "events: 2"],
     );
-    assert_has(&site.ctl(&["report", "key"]).error(), &["no supportkb event"]);
+    assert_has(
+        &site.ctl(&["report", "key"]).error(),
+        &["no supportkb event", "log.sink = \"file\""],
+    );
 }
 
 #[test]

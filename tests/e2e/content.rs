@@ -193,6 +193,8 @@ fn html_gives_its_tabs_warnings_icons_and_macros() {
             "See: [missing text]",
         ),
         ("<p>Le 1<sup>er</sup> mai, 10<sup>2</sup>.</p>", "Le 1er mai, 10^2."),
+        ("<p>$60<span style='vertical-align:super'>2</span> in all.</p>", "$60^2 in all."),
+        ("<style>.n{vertical-align: super}</style><p>$60<sup><b class=n>2</b></sup></p>", "$60^2"),
     ] {
         assert_eq!(body(&Site::of(&[("a.html", &format!("<h1>T</h1>{html}"))]), "a"), served);
     }
@@ -227,6 +229,31 @@ fn assert_served(pages: &[(&str, &str, &str)]) {
     });
     let wrong = Vec::from_iter(served.zip(pages).filter(|(served, page)| served != page.2));
     assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn a_condition_that_opens_a_sentence_leaves_a_hole() {
+    assert_served(&[
+        ("md", "{% unless site.x %}Never{% endunless %} delete it.", "[missing text] delete it."),
+        ("md", "{% if site.x %}Never{% endif %}\ndelete it.", "[missing text] delete it."),
+        ("md", "{% if site.x %}Ask first.{% endif %} Delete it.", "Delete it."),
+    ]);
+}
+
+#[test]
+fn a_style_in_jsx_strikes_out_or_raises() {
+    assert_served(&[
+        (
+            "mdx",
+            "Pay <span style={{textDecoration:\"line-through\"}}>$40</span> $30.",
+            "Pay ~~$40~~ $30.",
+        ),
+        (
+            "mdx",
+            "Pay $60<span style={{ color: 'red', verticalAlign: 'super' }}>2</span>.",
+            "Pay $60^2.",
+        ),
+    ]);
 }
 
 #[test]

@@ -286,7 +286,7 @@ fn comments_and_conditional_blocks_are_not_served_and_code_is() {
         `{% if z %}`.\n\n%%\nf\n\n`g`\n";
     assert_eq!(
         Site::of(&[("a.md", text)]).serve().get("a")["body"],
-        "One `%%` two.  Three.\n\nFour `{% if z %}`."
+        "One `%%` two.  Three.\n\n[missing text]Four `{% if z %}`."
     );
 }
 

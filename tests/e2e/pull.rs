@@ -68,7 +68,10 @@ fn a_running_server_follows_the_site_with_no_approval_and_no_needless_download()
         &[&format!("({}/billing/refunds.html#delay)", web.url)],
     );
     assert_eq!(site.ctl(&["review", "--json"]).json(0)["changes"], json!([]));
-    assert_has(&site.ctl(&["check"]).text(0), &["help was last pulled 0 hours ago", "0 warnings"]);
+    assert_has(
+        &site.ctl(&["check"]).text(0),
+        &["help was last pulled less than an hour ago", "0 warnings"],
+    );
 
     web.asked();
     assert_eq!(pull(&site)["unchanged"], 2);

@@ -274,6 +274,20 @@ fn every_form_of_the_log_gives_the_same_report() {
 }
 
 #[test]
+fn a_stretch_within_one_second_is_not_shown() {
+    let site = Site::sample();
+    site.write("log", run("a", "local", &[(1, "grounded"), (3, "grounded")]).concat());
+    let last = report(&site, &["log"])["vouched"][0][1].as_str().unwrap()[..19].to_owned();
+    let until = format!("{last}.900Z");
+    assert_eq!(
+        report(&site, &["log", "--until", &until])["not_vouched"].as_array().unwrap().len(),
+        1
+    );
+    let text = site.ctl(&["report", "log", "--until", &until]).text(0);
+    assert!(text.contains("It vouches") && !text.contains("cannot vouch"), "{text}");
+}
+
+#[test]
 fn it_vouches_only_for_what_the_log_shows() {
     let (site, lines) =
         (Site::sample(), run("a", "local", &[(1, "grounded"), (2, "grounded"), (3, "grounded")]));

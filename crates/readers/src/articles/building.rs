@@ -123,6 +123,7 @@ fn article(
     let (body, mut sections) =
         outline::outlined(body, panels.iter_mut().flat_map(Panel::offsets).collect());
     panels::add_sections(&body, &panels, &mut sections);
+    panels::resume_sections(&body, &title, &panels, &mut sections);
     let guessed_anchors = anchors::guess(&body, &mut sections, &entry.source_headings);
     let body = panels::with_headings_named(body, &panels, &mut sections);
     let body_line = written

@@ -99,7 +99,7 @@ fn without_comments_and_conditions<'a>(source: &'a str, page: &mut Rendering) ->
             all may read out of it";
         page.reading(&source[span.clone()]);
         page.warn(caution.to_owned());
-        let is_in_a_sentence = !opens_line(source, span.start);
+        let is_in_a_sentence = !opens_line(source, span.start) || opens_a_sentence(source, &span);
         spans.push((span, if is_in_a_sentence { HOLE } else { "" }.to_owned()));
     }
     let mut notes = Vec::new();
@@ -118,6 +118,17 @@ fn without_comments_and_conditions<'a>(source: &'a str, page: &mut Rendering) ->
 
 fn opens_line(source: &str, at: usize) -> bool {
     source[..at].trim_end_matches(' ').chars().next_back().is_none_or(|last| last == '\n')
+}
+
+/// Whether the text after `condition` goes on with a sentence that starts in it.
+fn opens_a_sentence(source: &str, condition: &Range<usize>) -> bool {
+    let rest = source[condition.end..].trim_start_matches([' ', '\t']);
+    if let Some(next_line) = rest.strip_prefix('\n') {
+        return next_line.trim_start_matches([' ', '\t']).starts_with(char::is_lowercase);
+    }
+    let hidden = source[condition.clone()].rsplit_once("{%").map_or("", |(hidden, _)| hidden);
+    let has_words = !rest.is_empty() && !rest.starts_with("<!--") && !rest.starts_with("{%");
+    has_words && !hidden.trim_end().ends_with(['.', '!', '?'])
 }
 
 fn comments(source: &str, code: &[Range<usize>], page: &mut Rendering) -> Vec<Range<usize>> {

@@ -5,7 +5,7 @@ use super::html_text::Spacing;
 use super::styles::Styles;
 use super::{
     accordions, blocks, boxes, footnotes, furniture, html_text, html_widgets, line_numbers,
-    numbering, roles, strikes, tabs,
+    numbering, raised, roles, strikes, tabs,
 };
 use crate::generators::internal_blocks;
 use crate::markings::doubts;
@@ -237,6 +237,7 @@ fn prune(document: &mut Html, markings: &mut Vec<Marking>) -> Vec<(NodeId, Strin
 
     numbering::settle(document, &styles);
     strikes::mark(document, &styles);
+    raised::mark(document, &styles);
     footnotes::place(document);
     texts
 }

@@ -272,6 +272,28 @@ mod tests {
     }
 
     #[test]
+    fn a_section_ends_with_its_panel() {
+        let tabs = "# T\n\n=== \"Windows\"\n\n    ## Go\n\n    w\n\n=== \"macOS\"\n\n    ## Go\n\n    m\n\nRestart.\n";
+        assert_eq!(
+            sections_of("a.md", tabs),
+            ["go | Go (Windows) | w", "go-1 | Go (macOS) | m", "t | T | Restart."]
+        );
+        let fold = |name| format!("<Accordion title=\"{name}?\">\nYes.\n</Accordion>\n\n");
+        let page =
+            format!("# T\n\n## Fees\n\n{}{}No refunds.\n\n## End\n\nz", fold("A"), fold("B"));
+        assert_eq!(
+            sections_of("a.mdx", &page),
+            [
+                "fees | Fees | ",
+                "a | A? | Yes.",
+                "b | B? | Yes.",
+                "fees-1 | Fees | No refunds.",
+                "end | End | z"
+            ]
+        );
+    }
+
+    #[test]
     fn a_folded_question_is_a_section_with_its_footnote() {
         for (file, fold) in [
             ("a.mdx", "<Accordion title=\"Why?\">\n    So.[^1]\n</Accordion>"),

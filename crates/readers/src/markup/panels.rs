@@ -143,18 +143,76 @@ pub fn add_sections(body: &str, panels: &[Panel], sections: &mut Vec<Section>) {
     sections.extend(headings);
 }
 
-/// Writes after each heading the panels that it stands in, as in "Uninstall (macOS)".
+/// Text after a panel is no part of that panel's last section. It starts one that is named after the
+/// heading above the panel, or after the `title`, and whose heading takes no room in the body.
+pub fn resume_sections(body: &str, title: &str, panels: &[Panel], sections: &mut Vec<Section>) {
+    if panels.is_empty() {
+        return;
+    }
+    let mut uses: FxHashMap<_, _> = sections.iter().map(|one| (one.id.clone(), 0)).collect();
+    let mut later = std::mem::take(sections).into_iter().peekable();
+    // Where a panel opens or ends, whether it opens, and where the next words may start.
+    let mut bounds = Vec::from_iter(panels.iter().flat_map(|panel| {
+        [(panel.label.start, true, panel.label.end), (panel.end, false, panel.end)]
+    }));
+    bounds.sort_unstable();
+    // The text belongs to the last of the first `own` sections. Each open panel keeps that count.
+    let (mut own, mut around) = (0, Vec::new());
+    for (number, &(at, opens, words_start)) in bounds.iter().enumerate() {
+        while let Some(section) = later.next_if(|one| one.span.start < at) {
+            sections.push(section);
+            own = sections.len();
+        }
+        if !opens {
+            own = around.pop().unwrap_or(own);
+        }
+        let next_bound = bounds.get(number + 1).map_or(usize::MAX, |(next, ..)| *next);
+        let end = later.peek().map_or(body.len(), |next| next.span.start).min(next_bound);
+        if let Some(first) = sections.get(own)
+            && let Some(last) = sections.last().filter(|last| last.span.end <= at)
+            && body.get(words_start..end).is_some_and(|text| text.contains(char::is_alphanumeric))
+        {
+            let above = sections[..own].last();
+            let heading = above.map_or(title, |above| &above.heading).to_owned();
+            let start = end - body[at..end].trim_start().len();
+            sections.push(Section {
+                id: outline::unused(outline::slug(&heading), '-', &mut uses),
+                anchor: above.and_then(|above| above.anchor.clone()),
+                heading,
+                level: first.level.min(last.level),
+                span: start..start,
+            });
+            own = sections.len();
+        }
+        around.extend(opens.then_some(own));
+    }
+    sections.extend(later);
+}
+
+/// Writes after each heading the panels that it stands in, as in "Uninstall (macOS)". A tab that
+/// opens with a heading then needs no label, which would end the section before it.
 pub fn with_headings_named(body: String, panels: &[Panel], sections: &mut [Section]) -> String {
     let (mut later, mut open, mut edits, mut added) =
         (panels.iter().peekable(), Vec::new(), Vec::new(), 0);
+    let (mut removed, mut last_end) = (0, 0);
     for section in sections {
         let Range { start, end } = section.span;
         while let Some(panel) = later.next_if(|panel| panel.label.start < start) {
             while open.pop_if(|last: &mut &Panel| last.end <= panel.label.start).is_some() {}
             open.push(panel);
+            let label = &panel.label;
+            let is_needless = panel.kind == Kind::Tab
+                && last_end <= label.start
+                && start < end.min(panel.end)
+                && body.get(label.end..start).is_some_and(|gap| gap.trim_start().is_empty())
+                && body[..label.start].chars().next_back().is_none_or(|last| last == '\n');
+            if is_needless {
+                edits.push((label.start..start, String::new()));
+                (removed, last_end) = (removed + start - label.start, start);
+            }
         }
         while open.pop_if(|last| last.end <= start).is_some() {}
-        section.span.start += added;
+        section.span.start = start + added - removed;
         if !open.is_empty() {
             let names =
                 open[open.len().saturating_sub(MAX_NAMES)..].iter().map(|panel| &*panel.name);
@@ -164,10 +222,12 @@ pub fn with_headings_named(body: String, panels: &[Panel], sections: &mut [Secti
             let words =
                 line.trim_end_matches('#').strip_suffix(' ').unwrap_or(line).trim_end_matches(':');
             section.heading += &names;
-            added += names.len();
-            edits.push((start + words.len()..start + words.len(), names));
+            if start < end {
+                added += names.len();
+                edits.push((start + words.len()..start + words.len(), names));
+            }
         }
-        section.span.end += added;
+        (section.span.end, last_end) = (end + added - removed, end);
     }
     if edits.is_empty() { body } else { edited(&body, &edits) }
 }

@@ -121,6 +121,18 @@ fn push_prose(
     markup.push_str(&text(&prose[done..]));
 }
 
+/// JSX has its own names for the styles that change what a text means.
+fn style_attribute(style: &str) -> String {
+    let css = style
+        .split("}}")
+        .next()
+        .unwrap_or_default()
+        .replace("textDecorationLine", "text-decoration")
+        .replace("textDecoration", "text-decoration")
+        .replace("verticalAlign", "vertical-align");
+    format!(" style=\"{css}\"")
+}
+
 /// JSX as HTML. The component <Dialog> is not the element <dialog>.
 fn as_html(tag: &regex::Captures, around: (&str, &str), page: &mut Rendering) -> String {
     let is_component = (tag[2].starts_with(char::is_uppercase)
@@ -131,7 +143,9 @@ fn as_html(tag: &regex::Captures, around: (&str, &str), page: &mut Rendering) ->
     let style = attributes
         .split_once("style={{")
         .map(|(_, style)| style.replace(['"', '\''], "").replace(',', ";"));
-    let hidden = if style.is_some_and(|style| html::hides(&style)) { " hidden" } else { "" };
+    let hidden =
+        if style.as_ref().is_some_and(|style| html::hides(style)) { " hidden" } else { "" };
+    let style = style.as_deref().map(style_attribute).unwrap_or_default();
     let end = if tag[4].is_empty() { String::new() } else { format!("</{name}>") };
     if is_component && !tag[1].is_empty() && Kind::of(&tag[2]).is_some() {
         return format!("{}</{name}>", panels::END);
@@ -141,5 +155,5 @@ fn as_html(tag: &regex::Captures, around: (&str, &str), page: &mut Rendering) ->
         .then(|| components::text(&tag[2], &tag[3], !end.is_empty(), around, page));
     let words = words.unwrap_or_default().replace('<', "&lt;");
     // A property may hold a ">", which would end the tag.
-    format!("<{}{name}{hidden}{}>{words}{end}", &tag[1], attributes.replace('>', "&gt;"))
+    format!("<{}{name}{hidden}{style}{}>{words}{end}", &tag[1], attributes.replace('>', "&gt;"))
 }
