@@ -10,6 +10,8 @@ use std::ops::Range;
 /// For each hit: the bytes that its passage may take, and how many other sections it may name. The last
 /// row holds for all later hits. A passage has at least one part, whatever its room.
 const ALLOWANCES: [(usize, usize); 4] = [(2400, 3), (1200, 3), (700, 2), (500, 1)];
+/// Such a section is shown whole by any hit.
+const SHORT_SECTION_BYTES: usize = 1300;
 /// How far a section's appeal may be under that of the best, for it to match well.
 const APPEAL_MARGIN: f64 = 3.0;
 
@@ -35,7 +37,7 @@ pub fn best_of_each_section(candidate: &Candidate) -> Vec<usize> {
 pub fn passage(candidate: &Candidate, part: usize, room: usize) -> Range<usize> {
     let (article, parts) = (&candidate.article, &candidate.parts);
     let section = article.whole_span(parts[part].section);
-    if section.len() <= room {
+    if section.len() <= room.max(SHORT_SECTION_BYTES) {
         return section;
     }
     let span = |first: usize, last: usize| article.span(first).start..article.span(last).end;

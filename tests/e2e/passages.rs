@@ -37,13 +37,13 @@ fn a_hit_names_up_to_three_other_sections_that_match() {
 #[test]
 fn the_first_hit_shows_a_whole_section_that_a_later_one_cuts() {
     let page = |name| {
-        format!("# {name}\n\n## Badges\n\n{name} gives a badge.\n\n{}## End\n\nBye.", prose(24))
+        format!("# {name}\n\n## Badges\n\n{name} gives a badge.\n\n{}## End\n\nBye.", prose(30))
     };
     let pages = ["Anvil", "Brass", "Cedar"].map(|name| (format!("{name}.md"), page(name)));
     let site = Site::of(&pages.each_ref().map(|(name, page)| (&**name, &**page)));
     let hits = site.serve().search("badge");
     assert_eq!(column(&hits, "continues"), json!([false, true, true]));
-    assert!(passage(&hits[0]).contains("Note 23") && passage(&hits[2]).len() <= 700);
+    assert!(passage(&hits[0]).contains("Note 29") && passage(&hits[2]).len() <= 700);
 }
 
 #[test]

@@ -40,17 +40,17 @@ pub struct Weights {
 /// `supportkb fit` reproduces these weights.
 const BM25: Weights = Weights {
     merit: [5.757, 2.6804, 3.0354, 1.309, 1.6659, 1.1264, 0.0, 0.0],
-    confidence: [3.2496, 1.4633, 1.5413, 0.0, 0.0, -5.0411],
+    confidence: [3.2294, 1.467, 1.5464, 0.0, 0.0, -5.0352],
 };
 /// For granite, which pools by the first token.
 const FIRST_TOKEN: Weights = Weights {
-    merit: [4.3683, 1.6055, 1.1263, 0.0085, 1.8185, 0.8992, 15.1046, 7.7072],
-    confidence: [2.7214, -0.5042, 1.5658, 8.6067, 0.3292, -4.3151],
+    merit: [4.3687, 1.6048, 1.1263, 0.0085, 1.8185, 0.8992, 15.1039, 7.7085],
+    confidence: [2.7023, -0.4928, 1.5701, 8.5626, 0.3269, -4.3076],
 };
 /// For MiniLM, which pools by the mean, and whose cosines spread wider.
 const MEAN: Weights = Weights {
-    merit: [4.9239, 1.8844, 1.5812, 0.3391, 2.045, 1.1051, 7.0137, 2.1276],
-    confidence: [1.9398, 0.9402, 1.6018, 2.7699, 0.2829, -4.511],
+    merit: [4.9265, 1.8813, 1.5817, 0.3391, 2.0462, 1.1055, 7.0119, 2.1306],
+    confidence: [1.9329, 0.9372, 1.6048, 2.7655, 0.2811, -4.5053],
 };
 
 impl Scoring {
