@@ -73,4 +73,4 @@ with tempfile.TemporaryDirectory() as scratch:
     page, section, shown, size = means(
         "mean", [asyncio.run(measure(one, scratch)) for one in folders]
     )
-assert page >= 80 and section >= 75 and shown >= 60 and size <= 7000
+assert page >= 80 and section >= 75 and shown >= 61.5 and size <= 7000

@@ -71,6 +71,9 @@ def chain(file: str, source: str, mutants: dict[int, Any]) -> dict[tuple[str, in
         head = HEAD.search(source, source.rfind("\n", 0, start) + 1)
         if start < done or not head or re.search(r"const fn|->.*impl (?!Iterator)", head[0]):
             continue
+        # A boxed iterator cannot borrow from several arguments.
+        if "-> impl" in head[0] and head[0].split("->")[0].count("&") > 1:
+            continue
         # Each copy has an iterator type of its own.
         form = "Box::new({%s}) as Box<dyn Iterator<Item = _>>" if "-> impl" in head[0] else "{%s}"
         text, done = text + source[done : head.end()] + "\n", end

@@ -178,7 +178,8 @@ fn in_plain_words(report: &Report) -> String {
     let verdict =
         (report.verdict != Verdict::Grounded).then(|| "The question is not answered.".to_owned());
     let each = report.advice.iter().map(|Advice { why, edit }| {
-        let edit = edit.as_ref().map(|edit| format!("\nWhat would help: {}", one_line(edit, 1000)));
+        let edit =
+            edit.as_ref().map(|edit| format!("\nWhat would help: {}", one_line(edit, edit.len())));
         one_line(why, 1000) + &edit.unwrap_or_default()
     });
     verdict.into_iter().chain(each).collect::<Vec<_>>().join("\n\n")

@@ -128,11 +128,23 @@ pub fn advice_toward(
         .map(|section| format!(" Its nearest section is \"{}\".", one_line(&section.heading, 120)));
     let key = measured.article.id.as_str().to_owned()
         + &section.map(|section| format!("#{}", section.id)).unwrap_or_default();
-    let [key, question] = [key, one_line(&asked.text, 300)].map(toml::Value::from);
+    // A key may stand only once in the file, so the line holds the phrasings that it has already.
+    let filed = measured.article.ties().phrasings.iter();
+    let mut texts = Vec::from_iter(
+        filed
+            .filter(|one| {
+                one.section.map(|at| &measured.article.sections[at].id)
+                    == section.map(|own| &own.id)
+            })
+            .map(|one| one.text.clone()),
+    );
+    let step = if texts.is_empty() { "add this to" } else { "put this in place of its line in" };
+    texts.push(one_line(&asked.text, 300));
+    let (key, texts) = (toml::Value::from(key), toml::Value::from(texts));
     let own = Advice {
         why: format!("{own} {standing}. {words}{}", nearest.unwrap_or_default()),
         edit: Some(format!(
-            "Word a heading of it as the question is worded, or add this to {PHRASINGS_FILE} in the data folder: {key} = [{question}]"
+            "Word a heading of it as the question is worded, or {step} {PHRASINGS_FILE} in the data folder: {key} = {texts}"
         )),
     };
     Ok([own]

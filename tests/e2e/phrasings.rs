@@ -106,6 +106,10 @@ fn explain_gives_the_phrasing_that_leads_to_the_right_article() {
         text.split_once("data folder: ").unwrap().1.lines().next().unwrap(),
     );
     assert_eq!(site.ask(question)["citation"]["section"], "Leaving");
+    let text = site
+        .ctl(&["search", "--explain", "--article", "plans", "leaving for a cheaper rival firm"])
+        .text(0);
+    assert_has(&text, &["in place of its line", "contract", "cheaper rival firm\"]"]);
     assert_has(
         &site.ctl(&["search", "--explain", "--article", "nope", "x"]).error(),
         &["no served article"],

@@ -46,9 +46,10 @@ impl Matcher<'_> {
         };
         // An escape or an entity has another length in the source, so its whole piece stands for it.
         let is_verbatim = self.markdown.get(source.clone()) == Some(piece);
+        let mut has_begun = false;
         symbols::spell(piece, |letter, span| {
-            let spacing =
-                (kind == Kind::Code && span.start > 0).then_some(self.written.ends_in_a_space());
+            let is_inside_code = std::mem::replace(&mut has_begun, true) && kind == Kind::Code;
+            let spacing = is_inside_code.then_some(self.written.ends_in_a_space());
             let as_written = self.written.join(letter);
             let is_shown = matches!(kind, Kind::Text | Kind::Code)
                 || (kind == Kind::Markup && letter.is_whitespace());

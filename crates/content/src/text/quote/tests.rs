@@ -364,3 +364,9 @@ fn markup_that_carries_meaning_counts() {
         assert_eq!(found(quote, page), None, "{quote}");
     }
 }
+
+#[test]
+fn code_may_open_with_two_hyphens() {
+    let quote = super::Quote::new("It treats -- and = in the same way.").unwrap();
+    assert!(quote.find_in("It treats `--` and `=` in the same way.").is_some());
+}
