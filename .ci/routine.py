@@ -1,6 +1,6 @@
 """Restarts the service and rotates its log under load. No call and no event may be lost.
 
-It runs where systemd has the shipped units, and where the policy logs to /var/log/supportkb.
+It runs where systemd has the shipped units, and where a server already logs to /var/log/supportkb.
 """
 
 import gzip
@@ -56,6 +56,7 @@ def under_load() -> int:
     return sum(client.result() for client in clients)
 
 
+earlier = sum(json.loads(line)["event"] == "call" for line in LOG.read_text().splitlines())
 answered = under_load()
 subprocess.run(["systemctl", "stop", "supportkb-http.socket", "supportkb-http.service"], check=True)
 files, runs = list(LOG.parent.iterdir()), defaultdict(list)
@@ -69,5 +70,5 @@ for events in runs.values():
     assert [event["seq"] for event in events] == list(range(1, len(events) + 1))
     assert events[-1]["event"] == "stop", events[-1]
 logged = sum(event["event"] == "call" for events in runs.values() for event in events)
-assert logged == answered, (logged, answered)
+assert logged - earlier == answered, (logged, earlier, answered)
 print(f"{answered} calls over {ROUNDS} restarts and {ROUNDS} rotations: none failed, all logged")
