@@ -101,7 +101,7 @@ fn article(
         body = html::fragment(&body, Spacing::Collapsed, &mut entry.markings)?;
     }
     if !entry.body_is_text {
-        entry.markings.extend(banners::within(&body, 1));
+        entry.markings.extend(banners::within(&panels::unmarked(&body), 1));
     }
     if body.contains("dc.") {
         body = templates::with_dynamic_content(body, entry.settings, &mut entry.markings);

@@ -3,21 +3,21 @@
 use super::dom::{ids, is_named, is_within, rename, select, words_of};
 use super::html_text::is_heading;
 use ego_tree::NodeId;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use scraper::{ElementRef, Html};
 
 const BUTTONS: &str =
     "[aria-expanded], [data-toggle=collapse], [data-bs-toggle=collapse], button.accordion";
 const MAX_QUESTION_NODES: usize = 40;
 
-/// Returns the panels, which a click would show.
-pub fn open(document: &mut Html) -> FxHashSet<NodeId> {
+/// Returns the panels, which a click would show, each with its button.
+pub fn open(document: &mut Html) -> FxHashMap<NodeId, NodeId> {
     let by_id = FxHashMap::from_iter(
         select(document, "[id]")
             .into_iter()
             .filter_map(|element| Some((element.attr("id")?, element))),
     );
-    let (mut panels, mut questions) = (FxHashSet::default(), Vec::new());
+    let (mut panels, mut questions) = (FxHashMap::default(), Vec::new());
     for button in select(document, BUTTONS) {
         let target = ["aria-controls", "data-bs-target", "data-target", "href"]
             .iter()
@@ -25,7 +25,7 @@ pub fn open(document: &mut Html) -> FxHashSet<NodeId> {
         let Some(panel) = target.copied().or_else(|| panel_after(button)) else { continue };
         let opens_a_menu = button.attr("aria-haspopup").is_some_and(|kind| kind != "false")
             || matches!(button.attr("role"), Some("tab" | "combobox"));
-        if panels.insert(panel.id())
+        if *panels.entry(panel.id()).or_insert(button.id()) == button.id()
             && !opens_a_menu
             && can_be_a_heading(button)
             && has_prose(panel)

@@ -1,7 +1,8 @@
 //! Cuts a page's content into blocks, and notes where each stands and what it says.
 
 use super::furniture::is_marked_as_remark;
-use super::html_text;
+use super::html_text::{self, PANEL_END};
+use crate::markup::panels;
 use content::{Block, BlockKind};
 use ego_tree::{NodeId, NodeRef};
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -24,6 +25,8 @@ pub fn read(root: ElementRef, title: &str) -> (String, Vec<Block>) {
     }
     let mut cutter = Cutter { title, holders, ..Cutter::default() };
     cutter.open(root, Position::default(), 0);
+    // A last line that held only a mark would go later, and the blocks are kept by their lines.
+    cutter.text.truncate(cutter.blocks.last().map_or(0, |last| last.span.end));
     (cutter.text, cutter.blocks)
 }
 
@@ -85,7 +88,9 @@ impl Cutter<'_> {
             };
             self.add(&std::mem::take(&mut inline), position);
             self.is_set_off |= matches!(inner.value().name(), "hr" | "footer");
-            if is_whole(inner) {
+            if inner.value().name() == PANEL_END {
+                panels::end_panel(&mut self.text);
+            } else if is_whole(inner) {
                 self.add(&[child], Position { depth: position.depth, ..position.inside(inner) });
             } else if inner.value().name() == "p" {
                 self.open(
@@ -107,7 +112,7 @@ impl Cutter<'_> {
             return;
         }
         let Some((kind, words)) = self.describe(nodes, position) else { return };
-        self.text.push_str(if self.text.is_empty() { "" } else { "\n\n" });
+        panels::end_paragraph(&mut self.text);
         let span = self.text.len()..self.text.len() + text.len();
         self.text.push_str(&text);
         self.blocks.push(Block {
@@ -179,7 +184,7 @@ fn letters(text: &str) -> String {
 
 fn is_block(element: ElementRef) -> bool {
     let name = element.value().name();
-    WHOLE.contains(&name) || html_text::is_division(name) || matches!(name, "td" | "th")
+    WHOLE.contains(&name) || html_text::is_division(name) || matches!(name, "td" | "th" | PANEL_END)
 }
 
 fn is_whole(element: ElementRef) -> bool {

@@ -2,6 +2,7 @@
 
 use super::dom::{holds, is_named, words_of};
 use super::numbering;
+use crate::markup::panels;
 use content::addresses::is_script;
 use ego_tree::NodeRef;
 use ego_tree::iter::Edge;
@@ -13,6 +14,9 @@ const MAX_DEPTH: usize = 300;
 const MAX_MERGED_COLUMNS: usize = 50;
 const BLOCKS: &str = "p div section article main header footer aside details figure \
     figcaption dl dt dd address form fieldset hr caption center";
+
+/// An empty element that `panel_bounds` puts last in a panel.
+pub const PANEL_END: &str = "panel-end";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Spacing {
@@ -121,13 +125,10 @@ impl Writer {
     }
 
     fn block(&mut self, text: &str) {
-        self.text.truncate(self.text.trim_end().len());
-        if !self.text.is_empty() {
-            self.text.push_str("\n\n");
-        }
+        panels::end_paragraph(&mut self.text);
         if !text.trim().is_empty() {
             self.text.push_str(text.trim());
-            self.text.push_str("\n\n");
+            panels::end_paragraph(&mut self.text);
         }
     }
 
@@ -135,6 +136,7 @@ impl Writer {
         let attribute = |name| element.attr(name).map(str::trim).filter(|value| !value.is_empty());
         match element.value().name() {
             "head" => {}
+            PANEL_END => panels::end_panel(&mut self.text),
             "ri:page"
                 if element
                     .parent()
@@ -202,8 +204,12 @@ impl Writer {
     /// Its id goes with it as "{#id}", which the outline reads and takes out.
     fn heading(&mut self, element: ElementRef, level: usize) {
         let line = self.line_of(element);
+        // The marks stay out of the words, which are trimmed and may end with an id.
+        let openings = panels::UNNAMED.repeat(line.matches(panels::UNNAMED).count());
+        let line = line.replace(panels::UNNAMED, "");
+        let line = line.trim_end();
         // A summary may hold a heading of its own.
-        let words = line.trim_start_matches('#').strip_prefix(' ').unwrap_or(&line);
+        let words = line.trim_start_matches('#').strip_prefix(' ').unwrap_or(line);
         let is_nested = element
             .ancestors()
             .filter_map(ElementRef::wrap)
@@ -212,7 +218,11 @@ impl Writer {
             heading_id(element).filter(|_| !is_nested && !self.is_in_cell && !words.ends_with('}'));
         let id = id.map(|id| format!(" {{#{id}}}")).unwrap_or_default();
         let marks = "#".repeat(level);
-        self.block(&if words.is_empty() { String::new() } else { format!("{marks} {words}{id}") });
+        self.block(&if words.is_empty() {
+            String::new()
+        } else {
+            format!("{marks} {openings}{words}{id}")
+        });
     }
 
     /// In Markdown, an empty link in a heading or just above it gives that heading's id.

@@ -12,6 +12,7 @@ mod html_widgets;
 mod line_numbers;
 mod numbering;
 mod page;
+mod panel_bounds;
 mod raised;
 mod roles;
 mod strikes;

@@ -5,7 +5,7 @@ use super::html_text::Spacing;
 use super::styles::Styles;
 use super::{
     accordions, blocks, boxes, footnotes, furniture, html_text, html_widgets, line_numbers,
-    numbering, raised, roles, strikes, tabs,
+    numbering, panel_bounds, raised, roles, strikes, tabs,
 };
 use crate::generators::internal_blocks;
 use crate::markings::doubts;
@@ -219,7 +219,7 @@ fn prune(document: &mut Html, markings: &mut Vec<Marking>) -> Vec<(NodeId, Strin
     line_numbers::clear(document);
     boxes::mark(document);
     let mut folded = accordions::open(document);
-    folded.extend(tabs::open(document));
+    folded.extend(tabs::open(document).into_iter().map(|panel| (panel, panel)));
     html_widgets::spell_out(document, markings);
     let unread = ids_to_remove(select(document, NEVER_READ));
     remove(document, unread);
@@ -227,7 +227,8 @@ fn prune(document: &mut Html, markings: &mut Vec<Marking>) -> Vec<(NodeId, Strin
     let styled = styles.like(document, &HIDING_STYLE).into_iter().map(|(element, _)| element);
     let mut hidden = Vec::from_iter(styled.chain(select(document, HIDDEN)));
     hidden.retain(|element| {
-        let opens = folded.contains(&element.id()) || element.attr("hidden") == Some("until-found");
+        let opens =
+            folded.contains_key(&element.id()) || element.attr("hidden") == Some("until-found");
         !opens || element.attr("data-audience").is_some()
     });
     hidden.extend(document.root_element().descendent_elements().filter(is_internal));
@@ -239,6 +240,7 @@ fn prune(document: &mut Html, markings: &mut Vec<Marking>) -> Vec<(NodeId, Strin
     strikes::mark(document, &styles);
     raised::mark(document, &styles);
     footnotes::place(document);
+    panel_bounds::mark(document, folded);
     texts
 }
 

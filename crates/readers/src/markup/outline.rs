@@ -294,6 +294,39 @@ mod tests {
     }
 
     #[test]
+    fn a_section_ends_with_its_panel_in_html_too() {
+        let tab = |name| format!("<button role=tab>{name}</button>");
+        let panel = |text| format!("<div role=tabpanel><h3>Go</h3><pre>{text}</pre></div>");
+        let tabs = [tab("Windows"), tab("macOS"), panel("w"), panel("m")].concat();
+        assert_eq!(
+            sections_of("a.html", &format!("<h1>T</h1>{tabs}<p>Restart.</p>")),
+            [
+                "go-windows | Go (Windows) | ```\nw\n```",
+                "go-macos | Go (macOS) | ```\nm\n```",
+                "t | T | Restart."
+            ]
+        );
+        for (file, fold) in [
+            ("a.html", "<details><summary>N?</summary>Yes.</details>"),
+            ("a.html", "<button aria-expanded=false>N?</button><div hidden><p>Yes.</p></div>"),
+            ("a.html", "<h3><button aria-expanded=false>N?</button></h3><div>Yes.</div>"),
+            ("a.md", "<details>\n<summary>N?</summary>\n\nYes.\n\n</details>\n\n"),
+        ] {
+            let [a, b, c] = ["A", "B", "C"].map(|name| fold.replace('N', name));
+            let page = format!("<h1>T</h1><h2>Fees</h2>{a}{b}No refunds.<h2>End</h2>{c}");
+            let expected = [
+                "fees | Fees | ",
+                "a | A? | Yes.",
+                "b | B? | Yes.",
+                "fees-1 | Fees | No refunds.",
+                "end | End | ",
+                "c | C? | Yes.",
+            ];
+            assert_eq!(sections_of(file, &page), expected, "{fold}");
+        }
+    }
+
+    #[test]
     fn a_folded_question_is_a_section_with_its_footnote() {
         for (file, fold) in [
             ("a.mdx", "<Accordion title=\"Why?\">\n    So.[^1]\n</Accordion>"),

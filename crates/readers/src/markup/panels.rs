@@ -14,7 +14,9 @@ const TAB: char = '\u{fdd0}';
 const FOLD: char = '\u{fdd1}';
 const NAMED: char = '\u{fdd2}';
 pub const END: &str = "\u{fdd3}";
-pub const MARKS: [char; 4] = [TAB, FOLD, NAMED, '\u{fdd3}'];
+/// Opens a panel at the start of its line. HTML has it, whose reader names the headings itself.
+pub const UNNAMED: &str = "\u{fdd4}";
+pub const MARKS: [char; 5] = [TAB, FOLD, NAMED, '\u{fdd3}', '\u{fdd4}'];
 
 /// That of HTML's `<summary>`.
 const FOLD_LEVEL: u8 = 6;
@@ -67,16 +69,33 @@ pub fn unmarked(text: &str) -> Cow<'_, str> {
     if text.contains(MARKS) { text.replace(MARKS, "").into() } else { text.into() }
 }
 
-/// The body without its marks, and its named panels in order.
+/// Leaves `text` empty, or with one line that is blank but for the ends of panels.
+pub fn end_paragraph(text: &mut String) {
+    text.truncate(text.trim_end().len());
+    if !text.is_empty() {
+        text.push_str(if text.ends_with(END) { "\n" } else { "\n\n" });
+    }
+}
+
+pub fn end_panel(text: &mut String) {
+    end_paragraph(text);
+    if !text.is_empty() {
+        text.insert_str(text.len() - 1, END);
+    }
+}
+
+/// The body without its marks, and its panels in order.
 pub fn taken_out(body: String) -> (String, Vec<Panel>) {
     if !body.contains(MARKS) {
         return (body, Vec::new());
     }
     let (mut text, mut panels, mut open) = (String::new(), Vec::<Panel>::new(), Vec::new());
+    let mut line_start = 0;
     for letter in body.chars() {
-        let at = text.len();
+        let at = if UNNAMED.starts_with(letter) { line_start } else { text.len() };
+        line_start = if letter == '\n' { at + 1 } else { line_start };
         match letter {
-            TAB | FOLD => {
+            _ if matches!(letter, TAB | FOLD) || UNNAMED.starts_with(letter) => {
                 let kind = if letter == TAB { Kind::Tab } else { Kind::Fold };
                 open.push(panels.len());
                 panels.push(Panel { kind, name: String::new(), label: at..at, end: usize::MAX });
@@ -94,8 +113,12 @@ pub fn taken_out(body: String) -> (String, Vec<Panel>) {
         }
     }
     text.truncate(text.trim_end().len());
-    panels.retain(|panel| !panel.name.is_empty() && panel.label.end <= text.len());
+    panels.retain(|panel| panel.label.end <= text.len());
     (text, panels)
+}
+
+fn named(panels: &[Panel]) -> impl Iterator<Item = &Panel> {
+    panels.iter().filter(|panel| !panel.name.is_empty())
 }
 
 /// Starts a section at each folded panel, and at each tab whose first words would otherwise fall
@@ -108,7 +131,7 @@ pub fn add_sections(body: &str, panels: &[Panel], sections: &mut Vec<Section>) {
     let mut headings = std::mem::take(sections).into_iter().peekable();
     // For each open tab, its end and the number of its first section.
     let mut tabs: Vec<(usize, usize)> = Vec::new();
-    for panel in panels {
+    for panel in named(panels) {
         let Range { start, end } = panel.label;
         sections.extend(std::iter::from_fn(|| headings.next_if(|one| one.span.start <= start)));
         let mut left = None;
@@ -193,7 +216,7 @@ pub fn resume_sections(body: &str, title: &str, panels: &[Panel], sections: &mut
 /// opens with a heading then needs no label, which would end the section before it.
 pub fn with_headings_named(body: String, panels: &[Panel], sections: &mut [Section]) -> String {
     let (mut later, mut open, mut edits, mut added) =
-        (panels.iter().peekable(), Vec::new(), Vec::new(), 0);
+        (named(panels).peekable(), Vec::new(), Vec::new(), 0);
     let (mut removed, mut last_end) = (0, 0);
     for section in sections {
         let Range { start, end } = section.span;
