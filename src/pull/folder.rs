@@ -199,6 +199,12 @@ impl<'a> Folder<'a> {
             .push(Skipped { url: text::one_line(url, 300), cause: text::one_line(cause, 400) });
     }
 
+    /// The last pull had several pages. This one has a single page, whose text is new.
+    pub fn has_shrunk_to_a_new_page(&self) -> bool {
+        let had = self.old.files.keys().filter(|name| !name.starts_with(OWN_PREFIX)).count();
+        self.old.is_of(self.source) && had > 2 && self.pages() == 1 && self.report.unchanged == 0
+    }
+
     fn pages(&self) -> usize {
         self.report.unchanged + self.report.changed.len() + self.report.added.len()
     }

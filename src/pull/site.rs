@@ -97,7 +97,8 @@ impl Site {
             let reply = self.ask(&url, old.as_ref().map(|(_, fetched, _)| fetched))?;
             match (reply.redirection(&url), reply.status, old) {
                 (Some(next), ..) => url = next,
-                (_, StatusCode::NOT_MODIFIED, Some((name, fetched, bytes))) => {
+                (_, StatusCode::NOT_MODIFIED, Some((name, mut fetched, bytes))) => {
+                    fetched.publication.is_kept_from_search |= is_kept_from_search(&reply);
                     let format = Format::of(&name).filter(|format| *format != Format::Markdown);
                     return Ok(Found::Document(
                         Document { url, format, bytes, fetched, is_unchanged: true }.into(),
@@ -145,11 +146,15 @@ fn is_of_this_second(reply: &Reply) -> bool {
     reply.header("last-modified").is_some_and(|date| Some(date) == reply.header("date"))
 }
 
+fn is_kept_from_search(reply: &Reply) -> bool {
+    reply.header("x-robots-tag").is_some_and(|rules| {
+        rules.to_lowercase().split([',', ' ', ':']).any(|rule| matches!(rule, "noindex" | "none"))
+    })
+}
+
 fn document(url: Url, reply: Reply) -> Document {
     let owned = |name| reply.header(name).map(str::to_owned);
-    let is_kept_from_search = reply.header("x-robots-tag").is_some_and(|rules| {
-        rules.to_lowercase().split([',', ' ', ':']).any(|rule| matches!(rule, "noindex" | "none"))
-    });
+
     let fetched = Fetched {
         address: url.to_string(),
         etag: owned("etag"),
@@ -157,7 +162,7 @@ fn document(url: Url, reply: Reply) -> Document {
         publication: Publication {
             shown: Shown::ToAnyone,
             link: Some(url.to_string()),
-            is_kept_from_search,
+            is_kept_from_search: is_kept_from_search(&reply),
             ..Publication::default()
         },
         ..Fetched::default()

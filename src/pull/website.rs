@@ -17,9 +17,14 @@ use url::Url;
 
 const MAX_LISTS: usize = 1000;
 const MAX_URL_BYTES: usize = 2048;
+/// Longer Markdown does not merely say that its page is missing.
+const MAX_NOTICE_BYTES: usize = 500;
 /// A link to one of these is not worth a request.
 const ASSETS: &str = "png jpg jpeg gif svg webp avif ico css js mjs map json xml rss atom txt md rst csv yaml yml toml \
     zip gz tgz tar 7z exe msi dmg pkg deb rpm apk jar iso bin mp3 mp4 mov webm woff woff2 ttf xls xlsx ppt pptx doc epub";
+
+/// With a query that says where to come back to.
+const SIGN_IN: [&str; 6] = ["login", "signin", "sign-in", "sign_in", "sso", "connexion"];
 
 struct Crawl<'a, 'b> {
     source: &'a Source,
@@ -69,6 +74,11 @@ pub fn pull(
             Found::Nothing(cause) => crawl.folder.skip(url.as_str(), &cause),
         }
     }
+    ensure!(
+        !crawl.folder.has_shrunk_to_a_new_page(),
+        "one new text has taken the place of all its pages, as during maintenance; pull again \
+         later, or remove the source's folder if that is all that the site has now"
+    );
     Ok(())
 }
 
@@ -270,9 +280,12 @@ impl Crawl<'_, '_> {
             Some(format) if self.reads_documents => {
                 (if format == Format::Pdf { "pdf" } else { "docx" }, None)
             }
-            None if is_markdown => {
-                ("md", page.bytes.trim_ascii().is_empty().then_some(Lack::NoText))
+            None if is_markdown && page.bytes.trim_ascii().is_empty() => ("md", Some(Lack::NoText)),
+            None if is_markdown && page.bytes.len() < MAX_NOTICE_BYTES => {
+                let lack = self.surveyor.survey(&page.bytes, true)?.lack;
+                ("md", lack.filter(|lack| matches!(lack, Lack::Error | Lack::SignIn)))
             }
+            None if is_markdown => ("md", None),
             Some(_) => (
                 "",
                 Some(Lack::Unreadable(
@@ -365,7 +378,10 @@ impl Crawl<'_, '_> {
 /// `top` is the path under which pages must lie, if there is one.
 fn why_not(url: &Url, source: &Source, top: Option<&String>) -> Option<&'static str> {
     let is_outside = top.is_some_and(|top| !format!("{}/", url.path()).starts_with(top));
+    let is_sign_in = url.query_pairs().any(|(_, value)| value.contains('/'))
+        && url.path().split('/').any(|name| SIGN_IN.contains(&name));
     is_outside
         .then_some("is not under the source's address")
+        .or(is_sign_in.then_some("is a sign-in page"))
         .or(source.excludes(url).then_some("the source excludes"))
 }

@@ -98,7 +98,13 @@ fn opens_a_block(line: &str) -> bool {
 }
 
 /// Where `passage` starts inside a list or a table: the line that introduces that, and a table's header.
+/// Inside struck-out text: the start of that, with its mark.
 pub fn lead_in(before: &str, passage: &str) -> Option<String> {
+    let paragraph = before.rsplit("\n\n").next().unwrap_or(before);
+    if paragraph.matches("~~").count() % 2 == 1 && !passage.is_empty() {
+        let struck = &paragraph[paragraph.rfind("~~")?..];
+        return Some(format!("{}…", text::whole_words(struck, CHUNK_BYTES / 2)));
+    }
     let is_inside =
         |line: &&str| line.is_empty() || line.starts_with([' ', '\t']) || opens_a_block(line);
     let (above, started) = before.rsplit_once('\n')?;

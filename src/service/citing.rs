@@ -5,8 +5,10 @@ use crate::audit::{Call, Outcome};
 use crate::wire::{CiteArguments, CiteReply, Reason, Verified};
 use content::Article;
 use content::text::{self, MIN_QUOTE_CHARS, Quote};
+use regex::Regex;
 use serde_json::{Value, json};
 use std::ops::Range;
+use std::sync::LazyLock;
 
 impl Caller {
     pub(super) fn cite(
@@ -75,7 +77,7 @@ impl Caller {
     }
 }
 
-/// The title, the headings above the quote at `span` with the last paragraph of each, and about `most` characters of its section.
+/// The title, the headings above the quote at `span` with the text under each, and about `most` characters of its section.
 fn context(article: &Article, span: Option<Range<usize>>, most: usize) -> String {
     let span = span.unwrap_or_default();
     let [first, last] = [span.start, span.end.saturating_sub(1)].map(|at| article.section_at(at));
@@ -85,17 +87,19 @@ fn context(article: &Article, span: Option<Range<usize>>, most: usize) -> String
             .text;
     let above = first.into_iter().flat_map(|first| article.sections_above(first));
     let mut blocks = vec![format!("# {}", article.title)];
-    // A page's opening governs its sections only where it announces them.
+    // A page's opening governs its sections only where it announces them, or has a warning.
+    static GOVERNS: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(
+            r"[:：]\z|(?m)^(>|[*_]*(Warning|Caution|Danger|Important|Attention|Deprecated)[*_ ]*:)",
+        )
+    });
     let opening = Some(&article.body[article.own_span(None)])
-        .filter(|text| first.is_some() && text.ends_with([':', '：']));
-    blocks.extend(opening.map(|text| last_paragraph(text, most / 8)));
+        .filter(|text| first.is_some() && GOVERNS.is_match(text));
+    blocks.extend(opening.map(|text| lead(text, most / 8)));
     for section in above {
         let end = article.own_span(article.section_at(section.span.start)).end;
         blocks.push(article.body[section.span.clone()].to_owned());
-        blocks.push(last_paragraph(
-            article.body.get(section.span.end..end).unwrap_or_default(),
-            most / 8,
-        ));
+        blocks.push(lead(article.body.get(section.span.end..end).unwrap_or_default(), most / 8));
     }
     blocks.retain(|block| !block.is_empty());
     blocks.push(own);
@@ -103,8 +107,8 @@ fn context(article: &Article, span: Option<Range<usize>>, most: usize) -> String
 }
 
 /// What leads to the sections below. A long one loses its start.
-fn last_paragraph(text: &str, bytes: usize) -> String {
-    let last = text.rsplit("\n\n").next().unwrap_or(text).trim();
+fn lead(text: &str, bytes: usize) -> String {
+    let last = text.trim();
     match last.ceil_char_boundary(last.len().saturating_sub(bytes)) {
         0 => last.to_owned(),
         start => format!("…{}", &last[start..]),

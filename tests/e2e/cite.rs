@@ -155,3 +155,15 @@ fn a_verified_quote_comes_with_what_governs_it() {
     let cut = context("Unplug the router during an update");
     assert!(cut.starts_with("# Router\n\n## What never to do\n\n### Updates\n\nDanger: Stop\n\nThese have broken routers:\n\n| Mistake | Remedy |") && cut.contains("Unplug"), "{cut}");
 }
+
+#[test]
+fn the_context_has_the_warnings_above_a_subsection() {
+    let page = "# Mail\n\n> **Deprecated:** version 1 only.\n\nRead on.\n\n## Scams\n\nThese are scams.\n\n![x](a.png)\n\n\
+        ### Example\n\nCall us[^1] to unlock your account.\n\n[^1]: At night.";
+    let reply =
+        cite(&mut Site::of(&[("a.md", page)]).serve(), "a", "Call us to unlock your account.");
+    assert_has(
+        reply["context"].as_str().unwrap(),
+        &["version 1 only", "These are scams.", "At night."],
+    );
+}

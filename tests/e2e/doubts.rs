@@ -147,3 +147,11 @@ fn emptying_a_folders_index_lifts_no_restriction() {
         }
     }
 }
+
+#[test]
+fn an_untitled_file_in_a_folder_of_shared_text_is_no_article() {
+    assert_serves(
+        &[("common/codes.md", "Use code 4."), ("common/fees.md", ENGLISH)],
+        "common/fees",
+    );
+}

@@ -118,3 +118,15 @@ fn alternates_make_a_family_only_of_pages_that_they_list() {
     let families = column(report["articles"].as_array().unwrap(), "family");
     assert_eq!(families, json!(["pay", "pay", "quit", "rendre"]));
 }
+
+#[test]
+fn a_sentence_that_differs_only_by_its_figure_is_no_frame() {
+    let site = Site::empty();
+    for (price, topic) in TOPICS.iter().enumerate() {
+        let page = format!(
+            "<h1>{topic}</h1><p>All about {topic}.<hr><p>It costs {price} euros.<hr><p>Edited on 2026-01-0{price}."
+        );
+        site.write(&format!("data/{topic}.html"), page);
+    }
+    assert_eq!(shown(&site, "Parcels")[1], "All about Parcels.\n\nIt costs 2 euros.");
+}

@@ -146,3 +146,47 @@ fn tangled_markup_is_still_read() {
     )]);
     assert_eq!(site.check().0, json!(["a"]));
 }
+
+#[test]
+fn an_icon_beside_words_says_what_it_shows() {
+    assert_bodies(&[
+        (
+            "<ul><li><i class='fa fa-check'></i> Mail<li><i class='fa fa-times'></i> Phone</ul>",
+            "- ✓ Mail\n- ✗ Phone",
+        ),
+        ("<ul><li><svg aria-label='Not included'></svg> Phone</ul>", "- [Not included] Phone"),
+        ("<table><tr><th>Phone<tr><td><img src=/img/cross.png></table>", "| Phone |\n|---|\n| ✗ |"),
+        ("<p><i class='fa fa-user-check'></i> Ask <img src=check-mail.png> us.", "Ask us."),
+    ]);
+}
+
+#[test]
+fn a_layout_or_a_mark_joins_and_changes_no_words() {
+    assert_bodies(&[
+        (
+            "<div style='display:flex'><span>Seats</span><span>1</span><span>50 GB</span></div>",
+            "Seats 1 50 GB",
+        ),
+        ("<p class=flex><span>$</span><span>9</span><span>.99</span>", "$9.99"),
+        ("<p>Acme<sup>®</sup> Cloud", "Acme® Cloud"),
+        ("<del><p>Old.</p><p>Older.</p></del><p>New.", "~~Old.~~\n\n~~Older.~~\n\nNew."),
+        (
+            "<pre><code><span class='line diff remove'>off</span>\n<span class='line diff add'>on</span></code></pre>",
+            "```\n~~off~~\non\n```",
+        ),
+    ]);
+}
+
+#[test]
+fn a_footnote_by_hand_or_from_word_follows_its_call() {
+    assert_bodies(&[
+        (
+            "<p>Free<sup><a href=#n1>1</a></sup>.<h2>B</h2><p>b<p id=n1><sup>1</sup> If small.",
+            "Free[1].\n\n[1] ^1 If small.\n\n## B\n\nb",
+        ),
+        (
+            "<p>Free<a href=#_ftn1 name=_ftnref1>[1]</a>.<h2>B</h2><p>b</p><div id=ftn1><p><a href=#_ftnref1 name=_ftn1>[1]</a> If small.</div>",
+            "Free[1].\n\n[1] If small.\n\n## B\n\nb",
+        ),
+    ]);
+}

@@ -195,7 +195,7 @@ fn a_quotes_context_has_what_introduces_its_section() {
         .result("cite_article", json!({ "article_id": "a", "quote": scam }));
     assert_eq!(
         reply["context"],
-        format!("# Mail\n\n## Messages\n\nThese are scams:\n\n### Two\n\n{scam}")
+        format!("# Mail\n\n## Messages\n\nSome text.\n\nThese are scams:\n\n### Two\n\n{scam}")
     );
 }
 
@@ -211,5 +211,15 @@ fn a_translation_with_its_sections_in_another_order_gives_the_right_one() {
     assert_eq!(
         site.serve().search("où est le Zorp panel dans mon account")[0]["section_id"],
         "partir"
+    );
+}
+
+#[test]
+fn a_passage_inside_struck_text_comes_with_its_mark() {
+    let filler = prose(60).replace("\n\n", " ");
+    let page = format!("# Shop\n\n~~{filler}Gift wrapping is free. {filler}Done.~~");
+    let hit = Site::of(&[("a.md", &page)]).serve().search("gift wrapping").remove(0);
+    assert!(
+        hit["lead_in"].as_str().unwrap().starts_with("~~Note 0") && !passage(&hit).contains("~~")
     );
 }

@@ -390,3 +390,44 @@ fn a_home_page_may_send_on_by_script_and_its_dead_links_are_told_briefly() {
         &["robots.txt forbids it: 1.", "12 of 13 links", "on the site"],
     );
 }
+
+#[test]
+fn a_site_that_shows_one_notice_everywhere_changes_nothing() {
+    let web = Web::start();
+    web.set("/", page("Help", "<p>See <a href=a>this</a> and <a href=b>that</a>.</p>"));
+    ["/a", "/b"].iter().for_each(|path| web.set(path, page(path, "<p>Text.</p>")));
+    let site = with_source("website", &format!("{}/", web.url), "");
+    pull(&site);
+    let before = files(&site.path("data/help"));
+    web.set("/", page("Hold tight", "<p>Our engineers are at work.</p>"));
+    assert_has(&site.ctl(&["pull"]).stderr, &["as during maintenance"]);
+    assert_eq!(files(&site.path("data/help")), before);
+}
+
+#[test]
+fn a_notice_is_known_by_its_words_or_its_address_and_steps_make_an_article() {
+    let web = Web::start();
+    let paths = ["/partners", "/oops", "/moved", "/lost.md", "/denied"];
+    web.set("/sitemap.xml", sitemap(&web, &paths));
+    web.set("/partners", page("Partners", "<p>You must be signed in to view this article.</p>"));
+    web.set("/oops", page("Oops!", "<p>The page you were looking for doesn't exist.</p>"));
+    web.set("/moved", reply(302, "location: /login?next=/moved", ""));
+    web.set("/login?next=/moved", page("Welcome back", "<p>Type your address.</p>"));
+    web.set("/lost.md", reply(200, "content-type: text/markdown", "# Page Not Found\n\nSorry."));
+    web.set("/denied", page("Access denied", "<ol><li>Sign out.<li>Sign in again.</ol>"));
+    let site = with_source("website", &format!("{}/sitemap.xml", web.url), "");
+    let skipped = pull(&site)["skipped"].take();
+    for (at, cause) in ["sign-in", "error", "sign-in", "error"].into_iter().enumerate() {
+        assert_has(&skipped[at].to_string(), &[paths[at], cause]);
+    }
+    assert_eq!(site.check().0, json!(["help/denied"]));
+}
+
+#[test]
+fn a_header_that_keeps_an_unchanged_page_from_search_is_obeyed() {
+    let (web, site) = small_site();
+    pull(&site);
+    web.set("/hours/", reply(304, "x-robots-tag: noindex", ""));
+    pull(&site);
+    assert_eq!(site.check().0, json!(["help/billing/refunds"]));
+}

@@ -25,7 +25,7 @@ pub struct Listed {
 }
 
 /// Why it is no article.
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub enum Lack {
     SignIn,
     Error,

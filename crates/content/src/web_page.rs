@@ -22,7 +22,7 @@ pub struct Block {
     pub kind: BlockKind,
     /// A hash of the elements around it.
     pub place: u64,
-    /// A hash of its words, without numbers and dates.
+    /// A hash of its words, without dates, and without numbers unless it is a sentence.
     pub words: u64,
     /// How many elements hold it, and how many of those hold the block before it too.
     pub depth: u16,

@@ -1,10 +1,14 @@
 //! Which files are only parts of pages. Served alone, one would escape the restrictions of its page.
 
-use content::{Marking, ParsedFile, Standing, Wanted, paths};
+use content::{Format, Marking, ParsedFile, Standing, Wanted, paths};
 use std::collections::{BTreeMap, BTreeSet};
 
 const FOLDERS: [&str; 6] =
     ["snippets", "includes", "partials", "fragments", "reusables", "transclusions"];
+
+/// These may hold pages too, so only a file with no heading at all is a fragment there.
+const VAGUER_FOLDERS: [&str; 7] =
+    ["common", "shared", "reusable", "reuse", "snippet", "include", "partial"];
 
 /// `find` gives the file that a page means by a name. `former` are those that were fragments: one
 /// does not become an article because its page has gone.
@@ -28,13 +32,18 @@ pub fn fragments<'a>(
         }
     }
     let is_fragment = |(file, parsed): &(&str, &ParsedFile)| {
-        let is_stored_as_one =
-            || paths::split(file).0.split('/').any(|name| FOLDERS.contains(&name));
+        let is_in =
+            |folders: &[&str]| paths::split(file).0.split('/').any(|name| folders.contains(&name));
+        let is_stored_as_one = || is_in(&FOLDERS);
         match parsed.standing {
             Standing::Titled => named.contains_key(file) && is_stored_as_one(),
             // It may well be a page, which a draft must not be able to hide.
             Standing::Headed => named.get(file) == Some(&true) || is_stored_as_one(),
-            Standing::Bare => named.contains_key(file) || is_stored_as_one(),
+            Standing::Bare => {
+                named.contains_key(file)
+                    || is_stored_as_one()
+                    || (is_in(&VAGUER_FOLDERS) && Format::of(file) == Some(Format::Markdown))
+            }
         }
     };
     files.filter(is_fragment).map(|(file, _)| file.to_owned()).collect()

@@ -57,8 +57,8 @@ impl Scoring {
     pub fn defaults(ranker: Ranker, pooling: Option<Pooling>) -> Self {
         let (model, listed, grounded) = match (ranker, pooling) {
             (Ranker::Bm25, _) => (BM25, 0.03, 0.6),
-            (Ranker::Hybrid, Some(Pooling::Mean)) => (MEAN, 0.03, 0.61),
-            (Ranker::Hybrid, _) => (FIRST_TOKEN, 0.02, 0.6),
+            (Ranker::Hybrid, Some(Pooling::Mean)) => (MEAN, 0.04, 0.61),
+            (Ranker::Hybrid, _) => (FIRST_TOKEN, 0.03, 0.6),
             // Anything above zero.
             (Ranker::Overlap, _) => (Weights::default(), 0.001, 0.001),
         };

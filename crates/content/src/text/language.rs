@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, JsonSchema, PartialEq, Serialize)]
@@ -114,7 +115,16 @@ impl Language {
 
 fn votes(text: &str) -> [usize; SMALL_WORDS.len()] {
     let mut votes = [0; SMALL_WORDS.len()];
-    for word in words::split(text).take(100).map(words::lowercase) {
+    // The "c" of "c'est" is French, and that of "C#" or "USB-C" is not.
+    let is_a_name = |span: &Range<usize>| {
+        let (word, rest) = (&text[span.clone()], &text[span.end..]);
+        let is_a_consonant = word.len() == 1 && !"aeiouyAEIOUY".contains(word);
+        let may_be_elided = rest.starts_with(['\'', '’'])
+            || (rest.starts_with(' ') && word.starts_with(char::is_lowercase));
+        is_a_consonant && !may_be_elided
+    };
+    let spans = words::spans(text).take(100).filter(|span| !is_a_name(span));
+    for word in spans.map(|span| words::lowercase(&text[span])) {
         let roles = ROLES.get(&*words::fold(&word)).into_iter().flatten();
         for (count, role) in votes.iter_mut().zip(roles) {
             *count += usize::from(*role != Role::Subject);
@@ -137,6 +147,8 @@ mod tests {
             ("Wie wird das Wetter?", Some("german")),
             ("¿Cómo puedo cambiar mi contraseña?", Some("spanish")),
             ("wifi 5 GHz", None),
+            ("C# tips, USB-C", None),
+            ("C'est lent", Some("french")),
         ] {
             assert_eq!(Language::guess(text).map(Language::name), name, "{text}");
         }

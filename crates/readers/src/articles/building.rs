@@ -3,7 +3,7 @@
 use crate::generators::templates;
 use crate::html;
 use crate::html::html_text::Spacing;
-use crate::markings::{banners, doubts};
+use crate::markings::{asides, banners, doubts};
 use crate::markup::panels::{self, Panel};
 use crate::markup::{anchors, links, outline};
 use crate::raw_entry::RawEntry;
@@ -47,6 +47,7 @@ pub fn draft(entry: &mut RawEntry, place: (&str, usize), identity: Identity) -> 
         // A page has had its title and its first lines looked at.
         markings
             .extend(title.as_deref().filter(|_| !entry.body_is_text).and_then(doubts::of_title));
+        markings.extend(title.as_deref().and_then(|title| doubts::of_name(place.0, title)));
         label = id.as_ref().or(title.as_ref()).map(|name| one_line(name, 60).into());
         article(entry, (id, title, extra, partials), place, identity)
     });
@@ -120,6 +121,7 @@ fn article(
     let written = entry.body_line.map(|line| (line, FxBuildHasher.hash_one(&body)));
     let body = links::without_signed_pictures(links::with_references_inlined(body, file), file);
     let (body, mut panels) = panels::taken_out(body);
+    entry.markings.extend(asides::within(&body));
     let (body, mut sections) =
         outline::outlined(body, panels.iter_mut().flat_map(Panel::offsets).collect());
     panels::add_sections(&body, &panels, &mut sections);

@@ -19,6 +19,19 @@ const ADDRESSES: &str = "href link to url";
 const DECORATIVE: &str =
     "image img frame video br divider spacer tocinline doccardlist head script";
 
+/// Properties with no value that a reader is shown.
+const FLAGS: &str = "required deprecated";
+/// Components whose name changes what their text means.
+const VERDICTS: [(&str, &str); 7] = [
+    ("Do", "do"),
+    ("Dont", "don't"),
+    ("DoNot", "don't"),
+    ("Good", "good"),
+    ("Bad", "bad"),
+    ("Deprecated", "deprecated"),
+    ("EnterpriseOnly", "enterprise only"),
+];
+
 static PROPERTY: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#"([\w-]+)=(?:"([^"]*)"|'([^']*)'|\{ *(?:"([^"]*)"|'([^']*)'|([0-9.]+)) *\}|(\{))"#)
 });
@@ -68,6 +81,10 @@ pub fn text(
             (_, value) => words.extend((!value.trim().is_empty()).then(|| value.to_owned())),
         }
     }
+    let flags = PROPERTY.replace_all(properties, "");
+    words.extend(flags.split_whitespace().filter(|flag| is(FLAGS, flag)).map(str::to_owned));
+    let verdict = VERDICTS.iter().find(|(own, _)| *own == name).map(|(_, verdict)| *verdict);
+    let kind = kind.or(verdict.filter(|_| !is_empty));
     let words = if words.is_empty() { tab.unwrap_or_default() } else { words.join(", ") };
     if !is_empty {
         let label = admonitions::label(kind.unwrap_or_default(), &words);

@@ -34,9 +34,7 @@ pub fn is_closing_property(name: &str, value: &str, least: Force) -> bool {
         "class" | "className" => {
             value.split_whitespace().any(|class| wording::identifier(class, least).is_some())
         }
-        "audience" | "visibility" | "access" => {
-            wording::label(&format!("{value} only"), Force::Weak).is_some()
-        }
+        "audience" | "visibility" | "access" => wording::readers(value).is_some(),
         _ => false,
     }
 }
@@ -128,7 +126,8 @@ impl<'a> Mark<'a> {
         let is_closing = |(name, value): (&str, &str)| match name {
             "for" if self.name == "Visibility" => !matches!(value, "all" | "everyone" | "public"),
             "type" | "for" | "style" => {
-                self.opening != "<" && wording::label(value, Force::Plain).is_some()
+                (self.opening != "<" || admonitions::BOXES.contains(&&*self.name.to_lowercase()))
+                    && wording::label(value, Force::Plain).is_some()
                     || wording::label(value, Force::Firm).is_some()
             }
             _ => is_closing_property(name, value, Force::Firm),

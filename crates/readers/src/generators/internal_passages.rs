@@ -17,6 +17,9 @@ static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
 static LABELLED: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^[ \t]*>[ \t>]*([^:：\n\[]+)[:：]"));
 
+/// kramdown's and Python-Markdown's, for a block whose bounds are theirs to know.
+static CLASS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{:? *\.([A-Za-z_-]+)[^{}\n]*\}"));
+
 enum Edge {
     Start,
     End,
@@ -47,7 +50,7 @@ fn edge(comment: &str) -> Option<Edge> {
 }
 
 pub fn may_be_in(source: &str) -> bool {
-    COMMENT.is_match(source) || LABELLED.is_match(source)
+    COMMENT.is_match(source) || LABELLED.is_match(source) || CLASS.is_match(source)
 }
 
 /// Where they are, outside `code`. A region that lacks its start or its end is a doubt.
@@ -65,8 +68,13 @@ pub fn find(source: &str, code: &[Range<usize>], doubts: &mut Vec<Marking>) -> V
             _ => {}
         }
     }
+    is_doubted |= CLASS.captures_iter(source).any(|class| {
+        wording::identifier(&class[1], Force::Plain).is_some()
+            && !code::holds(code, class.get_match().start())
+    });
     if is_doubted || !open.is_empty() {
-        let words = "a comment in it marks a part for staff, which lacks its start or its end";
+        let words =
+            "a comment or a class in it marks a part for staff, which lacks its start or its end";
         doubts.push(Marking::Doubt(Doubt::Status, words.to_owned()));
     }
     let quotations = quotations(source, code);

@@ -11,6 +11,7 @@ pub mod jekyll;
 pub mod partial_markings;
 pub mod properties;
 pub mod rendering;
+pub mod tab_names;
 pub mod templates;
 pub mod unknown_includes;
 pub mod variables;

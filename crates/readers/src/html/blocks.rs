@@ -5,9 +5,11 @@ use super::html_text::{self, PANEL_END};
 use crate::markup::panels;
 use content::{Block, BlockKind};
 use ego_tree::{NodeId, NodeRef};
+use regex::Regex;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use scraper::{ElementRef, Node};
 use std::hash::BuildHasher;
+use std::sync::LazyLock;
 
 /// Guards the stack.
 const MAX_DEPTH: usize = 256;
@@ -16,6 +18,8 @@ const MAX_LABEL_LETTERS: usize = 20;
 /// These are written as one block, whatever they hold.
 const WHOLE: [&str; 12] =
     ["h1", "h2", "h3", "h4", "h5", "h6", "summary", "pre", "ul", "ol", "table", "blockquote"];
+
+static YEAR: LazyLock<Regex> = LazyLock::new(|| content::text::pattern(r"(?-u)\b20[0-9]{2}\b"));
 
 /// The text of `root`, and its blocks with their spans in that text.
 pub fn read(root: ElementRef, title: &str) -> (String, Vec<Block>) {
@@ -149,6 +153,10 @@ impl Cutter<'_> {
             }
         }
         let is_sentence = unlinked.trim_end().ends_with(['.', '!', '。']);
+        // A sentence's number is a fact, such as a price, unless the sentence gives a date.
+        let figures =
+            (is_sentence && !YEAR.is_match(&unlinked)).then(|| unlinked.matches(char::is_numeric));
+        let figures = String::from_iter(figures.into_iter().flatten());
         let (linked, label) = (letters(&linked), letters(&unlinked));
         let turns_page = |link: ElementRef| {
             matches!(link.attr("rel"), Some("prev" | "next"))
@@ -174,7 +182,7 @@ impl Cutter<'_> {
         };
         // In "Next: Refunds" only the label comes back.
         let is_labelled = kind == BlockKind::Links && !label.is_empty();
-        Some((kind, if is_labelled { label } else { label + &linked }))
+        Some((kind, if is_labelled { label } else { label + &linked + &figures }))
     }
 }
 

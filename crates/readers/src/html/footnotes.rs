@@ -11,7 +11,7 @@ use scraper::{ElementRef, Html, Node};
 /// Beyond twice the page's own size. Past it, notes stay where they are.
 const SPARE_BYTES: usize = 100_000;
 const MAX_MARK_BYTES: usize = 20;
-const WAYS_BACK: &str = "[role=doc-backlink], [data-footnote-backref], .footnote-backref, .footnote-back, .reversefootnote, .mw-cite-backlink, .footnote > .label, .footnote > .backrefs";
+const WAYS_BACK: &str = "[role=doc-backlink], [data-footnote-backref], .footnote-backref, .footnote-back, .reversefootnote, .mw-cite-backlink, .footnote > .label, .footnote > .backrefs, a[href*=ftnref], a[href*=ednref]";
 const BLOCKS: [&str; 6] = ["p", "ul", "ol", "table", "blockquote", "pre"];
 
 struct Call {
@@ -57,9 +57,11 @@ fn calls(document: &Html) -> Vec<Call> {
     let mut room = 2 * size(root) + SPARE_BYTES;
     for link in root.descendent_elements() {
         section += usize::from(is_heading(link));
-        let Some(note) =
-            link.attr("href").and_then(|address| notes.get(address.strip_prefix('#')?))
-        else {
+        let Some(note) = link.attr("href").and_then(|address| {
+            // Word's call to "#_ftn1" leads into the note "ftn1".
+            let id = address.strip_prefix('#')?;
+            notes.get(id).or_else(|| notes.get(id.strip_prefix('_')?))
+        }) else {
             continue;
         };
         let Some(mark) = mark(link, *note) else { continue };
@@ -84,10 +86,11 @@ fn calls(document: &Html) -> Vec<Call> {
 /// As in "[1]", if the link calls a note.
 fn mark(link: ElementRef, note: ElementRef) -> Option<String> {
     let says_so = |element: ElementRef| {
-        ["class", "role", "id"]
-            .iter()
-            .filter_map(|name| element.attr(name))
-            .any(|name| ["footnote", "endnote", "noteref"].iter().any(|word| name.contains(word)))
+        ["class", "role", "id", "name"].iter().filter_map(|name| element.attr(name)).any(|name| {
+            ["footnote", "endnote", "noteref", "ftnref", "ednref"]
+                .iter()
+                .any(|word| name.contains(word))
+        })
     };
     let is_raised = is_within(link, &["sup"]) || holds(link, &["sup"]);
     let leads_back = link.attr("class").is_some_and(|class| class.contains("back"));
@@ -100,8 +103,11 @@ fn mark(link: ElementRef, note: ElementRef) -> Option<String> {
     // A raised link may also lead to a step, or to a whole part of the page.
     let mut around =
         std::iter::once(note).chain(note.ancestors().take(2).filter_map(ElementRef::wrap));
+    let repeats_the_mark =
+        |first| is_named(first, &["sup"]) && words_of(&[first]).as_ref() == Some(&words);
     let is_note = (says_so(link)
         || around.any(says_so)
+        || note.first_child().and_then(ElementRef::wrap).is_some_and(repeats_the_mark)
         || note.attr("id").is_some_and(|id| id.starts_with("fn") || id.contains("note")))
         && !note.descendent_elements().take(200).any(is_heading);
     is_note.then(|| format!("[{}]", words.trim_matches(['[', ']'])))

@@ -158,7 +158,8 @@ impl Writer {
                 let raised = self.line_of(element);
                 let is_ordinal =
                     ["er", "re", "ère", "e", "ème", "st", "nd", "rd", "th"].contains(&&*raised);
-                let is_plain = is_ordinal || raised.is_empty() || raised.starts_with('^');
+                let is_plain =
+                    is_ordinal || raised.is_empty() || raised.starts_with(['^', '®', '™', '©']);
                 self.text.extend([if is_plain { "" } else { "^" }, &raised]);
             }
             "ul" | "ol" => self.block(&self.list(element)),

@@ -1,6 +1,7 @@
 //! HTML that shows a reader more than its visible text: icons and Confluence's macros.
 
 use super::dom::{remove, select, text_node, words_of};
+use super::icons::is_icon;
 use crate::markup::admonitions::{self, ADMONITIONS};
 use crate::markup::delimited_spans::Marks;
 use crate::markup::hole::HOLE;
@@ -90,18 +91,6 @@ pub fn spell_out(document: &mut Html, markings: &mut Vec<Marking>) {
         }
     }
     remove(document, spent);
-}
-
-fn is_icon(element: &ElementRef) -> bool {
-    let is_font = |class: &str| {
-        class.contains("icon")
-            || ["fa-", "bi-", "glyphicon"].iter().any(|start| class.starts_with(start))
-    };
-    element.value().name() == "svg"
-        || element.attr("role") == Some("img")
-        || element.value().classes().any(is_font)
-        || (!element.has_children()
-            && element.value().classes().any(|class| icons::mark(class).is_some()))
 }
 
 /// A cell with a few elements, among them an icon, and no text beside it.

@@ -4,8 +4,8 @@ use super::dom::{is_within, remove, select, words_of};
 use super::html_text::Spacing;
 use super::styles::Styles;
 use super::{
-    accordions, blocks, boxes, footnotes, furniture, html_text, html_widgets, line_numbers,
-    numbering, panel_bounds, raised, roles, strikes, tabs,
+    accordions, blocks, boxes, footnotes, furniture, html_text, html_widgets, icons, line_numbers,
+    numbering, panel_bounds, raised, roles, side_by_side, strikes, tabs,
 };
 use crate::generators::internal_blocks;
 use crate::markings::doubts;
@@ -221,6 +221,7 @@ fn prune(document: &mut Html, markings: &mut Vec<Marking>) -> Vec<(NodeId, Strin
     let mut folded = accordions::open(document);
     folded.extend(tabs::open(document).into_iter().map(|panel| (panel, panel)));
     html_widgets::spell_out(document, markings);
+    icons::spell_out(document);
     let unread = ids_to_remove(select(document, NEVER_READ));
     remove(document, unread);
 
@@ -239,6 +240,7 @@ fn prune(document: &mut Html, markings: &mut Vec<Marking>) -> Vec<(NodeId, Strin
     numbering::settle(document, &styles);
     strikes::mark(document, &styles);
     raised::mark(document, &styles);
+    side_by_side::part(document, &styles);
     footnotes::place(document);
     panel_bounds::mark(document, folded);
     texts

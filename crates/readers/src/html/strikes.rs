@@ -1,6 +1,6 @@
 //! Puts text that a style strikes out in `<del>`.
 
-use super::dom::{attached, element_node, is_named, select};
+use super::dom::{attached, element_node, ids, is_named, rename, select};
 use super::html_text::{is_division, is_heading};
 use super::styles::Styles;
 use content::text::pattern;
@@ -9,8 +9,10 @@ use rustc_hash::FxHashSet;
 use scraper::{ElementRef, Html};
 use std::sync::LazyLock;
 
-/// Tailwind's and Bootstrap's, whose style sheets are other files.
-const CLASSES: &str = ".line-through, .text-decoration-line-through, .strikethrough, .strike";
+/// Tailwind's, Bootstrap's and Shiki's, whose style sheets are other files.
+const CLASSES: &str =
+    ".line-through, .text-decoration-line-through, .strikethrough, .strike, .diff.remove";
+const AROUND_BLOCKS: &str = ":is(del, s, strike):has(> :is(p, div, ul, ol, table, h2, h3, h4))";
 const STRUCTURE: [&str; 12] =
     ["ul", "ol", "li", "table", "thead", "tbody", "tfoot", "tr", "td", "th", "pre", "blockquote"];
 
@@ -26,6 +28,9 @@ pub fn mark(document: &mut Html, styles: &Styles) {
     let styled = styles.like(document, &STRIKING).into_iter().map(|(element, _)| element);
     let styled = styled.chain(select(document, CLASSES)).filter(|element| !is_undone(element));
     let mut struck = FxHashSet::from_iter(styled.map(|element| element.id()));
+    let around_blocks = ids(select(document, AROUND_BLOCKS));
+    struck.extend(&around_blocks);
+    rename(document, around_blocks, "div");
     if struck.is_empty() {
         return;
     }

@@ -37,7 +37,8 @@ fn status_line(line: &str) -> Option<String> {
         let is_status = is_short(pair[0], 3)
             && is_short(pair[1], doubts::MAX_STATUS_WORDS)
             && doubts::is_status_name(&field::key(pair[0]));
-        is_status.then(|| wording::status(pair[1]))?
+        let readers = || field::key(pair[0]).eq("audience").then(|| wording::readers(pair[1]))?;
+        is_status.then(|| wording::status(pair[1]).or_else(readers))?
     })
 }
 

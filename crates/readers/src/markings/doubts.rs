@@ -1,16 +1,26 @@
 //! Signs in names and in named values that an article may not be meant for its readers.
 
-use super::table::NO;
+use super::table::{NO, YES};
 use super::values::Stated;
 use super::wording::{self, Force};
 use crate::records::record::{items_of, names_in};
-use content::text::{one_line, prefix};
+use content::text::{one_line, pattern, prefix};
 use content::{Doubt, Marking, paths};
+use regex::Regex;
 use serde_json::Value;
+use std::sync::LazyLock;
 
 /// A longer value is prose.
 const MAX_LABEL_BYTES: usize = 300;
 pub const MAX_STATUS_WORDS: usize = 6;
+
+/// The names of fields that must not say no.
+static SHOWING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        "^(is)?(reviewed|ready|relue?|pret|signedoff|live|online|enligne|(customer|client|external)facing|",
+        "(show|shown|display|affiche|afficher)(on|in|to|sur|aux)(the|le)?(website|site|helpcent(er|re)|portal|customers|clients))$",
+    ))
+});
 
 pub fn of_path(file: &str) -> Vec<Marking> {
     let (folders, name) = paths::split(file);
@@ -27,6 +37,22 @@ pub fn of_path(file: &str) -> Vec<Marking> {
     let said = wording::in_title(&stem.replace('.', ":"));
     let name = said.map(|words| Marking::Doubt(Doubt::Title, format!("its name says \"{words}\"")));
     folder.into_iter().chain(name).collect()
+}
+
+/// A file's name may end with its state, as "prices-draft-v2.md" does. It is a subject instead
+/// where the title has such a word too, as in "Save a draft".
+pub fn of_name(file: &str, title: &str) -> Option<Marking> {
+    static STATE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?i-u)(?:^|(?:^|[-_ ])([a-z0-9]*)[-_ ])(draft|brouillon|internal|interne|confidential|confidentiel|wip)(?:[-_ ]?v?[0-9]+)*\.\w+$",
+        )
+    });
+    let found = STATE.captures(paths::split(file).1)?;
+    let follows_a_small_word = found.get(1).is_some_and(|word| {
+        ["a", "as", "an", "the", "to", "or", "un", "en", "le", "ou"].contains(&word.as_str())
+    });
+    (!follows_a_small_word && !wording::is_in(prefix(title, 1000)))
+        .then(|| Marking::Doubt(Doubt::Title, format!("its name says \"{}\"", &found[2])))
 }
 
 pub fn of_title(title: &str) -> Option<Marking> {
@@ -55,8 +81,9 @@ pub fn of_field(name: &str, key: &str, value: &Value) -> Option<Marking> {
     let is_an_address = text.contains('/') && !text.contains(' ');
     let words = match key {
         _ if is_an_address => None,
-        "reviewed" | "ready" | "relu" | "relue" | "pret" | "signedoff" => {
-            Stated::new(name, value).is(NO).then(|| "no".to_owned())
+        _ if SHOWING.is_match(key) => Stated::new(name, value).is(NO).then(|| "no".to_owned()),
+        _ if text.len() < 8 && Stated::new(name, value).is(YES) => {
+            wording::identifier(name, Force::Plain)
         }
         _ if is_status_name(key) && text.split_whitespace().nth(MAX_STATUS_WORDS).is_none() => {
             wording::status(text)

@@ -1,5 +1,6 @@
 //! Finds what a file says of its approval, its dates and its readers. Nothing is decided here.
 
+pub mod asides;
 pub mod banners;
 pub mod doubts;
 pub mod folder;

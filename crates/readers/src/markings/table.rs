@@ -45,7 +45,7 @@ pub enum Rule {
 const OPEN: &str = "public everyone everybody anyone all allusers open external none normal tous \
     toutlemonde publique anonymous unclassified false";
 /// As an audience, these are the public.
-pub const EVERYONE: &str = "everyone everybody anyone all general generalpublic tous toutes toutlemonde \
+pub const EVERYONE: &str = "everyone everybody anyone all allusers visible general generalpublic tous toutes toutlemonde \
     toutpublic touspublics grandpublic publique";
 const FRESHDESK: &str = "public signed-in agents companies bots contact-segments company-segments";
 
@@ -140,8 +140,7 @@ pub const FOREIGN: &str = "author authors owner createdby updatedby lasteditedby
     labels statistics attachments image images cover hero banner menu menus sidebar layout nav \
     navigation links pages related resources expandable update version history target comments toc sitemap";
 
-pub const APPROVED: &str =
-    "approved published publish online current approuve approuvee publie publiee valide validee";
+pub const APPROVED: &str = "approved published publish online live enligne current approuve approuvee publie publiee valide validee";
 /// Any other status is withheld too, but as a fault: it may be a typo.
 pub const UNAPPROVED: &str = "draft brouillon archived archive archivee retired retire retiree review \
     inreview needsreview pendingreview unreviewed unapproved notapproved pending enattente enrelecture avalider unpublished notpublished depublie outdated deprecated \

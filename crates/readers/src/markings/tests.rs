@@ -234,3 +234,58 @@ fn notions_properties_are_not_its_text() {
         );
     }
 }
+
+#[test]
+fn a_part_for_staff_with_no_end_doubts_its_page() {
+    let page = "# A\n\n".to_owned() + &"Words.\n\n".repeat(10) + "%\n\nMore.";
+    check(
+        Doubt::Status,
+        ("a.md", &page),
+        "!!! note \"Internal note\"\n\n    Code.¦:::note Internal note\nCode.\n:::¦**Internal note:** code.¦Note interne : code.¦Staff only: code.¦## Internal only¦## Limits (do not share)¦<details><summary>Internal only</summary>Code.</details>¦Code.\n{: .internal-only }",
+        "## Internal notes¦- **Internal note:** only agents see it.¦Draft: not sent yet.¦Internal: a call within the office.¦Note: do not share your password.¦```\nInternal note: x\n```¦Text.\n{: .note }",
+    );
+    check(
+        Doubt::Status,
+        ("a.html", "<h1>A</h1><p>Words.<h2>B</h2>%"),
+        "<p><b>Internal note:</b> code.",
+        "<p>Note: code.",
+    );
+    assert_eq!(
+        body(&read(&[("a.mdx", "# A\n\nB.\n\n<Callout type=\"internal\">Code.</Callout>")])),
+        "B."
+    );
+}
+
+#[test]
+fn other_ways_to_say_not_public_are_doubts() {
+    check(
+        Doubt::Status,
+        ("a.csv", "Question,Answer,%"),
+        "Customer facing\nQ,A,No¦Show on website\nQ,A,FALSE¦Live?\nQ,A,N¦WIP\nQ,A,yes",
+        "Customer facing\nQ,A,Yes¦WIP\nQ,A,no¦Popular\nQ,A,no¦Status\nQ,A,Live¦Audience\nQ,A,All users",
+    );
+    check(
+        Doubt::Status,
+        ("a.md", "# A\n\n%\n\nText."),
+        "**Audience:** Support agents¦*This article is a draft and has not been reviewed.*",
+        "**Audience:** Administrators",
+    );
+    check(
+        Doubt::Title,
+        ("%.md", "# Prices\n\nText."),
+        "prices-draft-v2¦prices_internal¦internal",
+        "internal-links¦save-as-draft¦redraft",
+    );
+    check(
+        Doubt::Title,
+        ("save-draft.md", "# %\n\nText."),
+        "Prices¦[Staff] Draft mail",
+        "Save a draft¦Enregistrer un brouillon",
+    );
+    check(
+        Doubt::Status,
+        ("a.html", "<meta name=%><h1>A</h1><p>Text."),
+        "state content=California",
+        "status content=live",
+    );
+}

@@ -19,7 +19,7 @@ const FIRM: &str = "(internal|staff|employee|employees|agent|agents)( use| eyes)
     |a l equipe)|(personnel|agents) uniquement|sous embargo|(document|version) de travail";
 /// These are a subject as well, as in "Save a draft".
 const PLAIN: &str = "draft|brouillon|ebauche|work in progress|unpublished|unapproved|unreviewed\
-    |unreleased|not (yet )?(published|approved|reviewed|final|public|ready)\
+    |unreleased|not (yet )?(been )?(published|approved|reviewed|final|public|ready)\
     |(in|under|for|needs|pending|awaiting) (review|approval)|to be (reviewed|approved)|for comment\
     |non (publie|publiee|valide|validee|approuve|relu)|a (valider|relire)|pour (relecture|validation)\
     |en (cours de |attente de )?(relecture|redaction|validation)|version provisoire\
@@ -28,7 +28,7 @@ const PLURAL: &str = "drafts|brouillons|internes|confidentiels|prives";
 /// With one of these, the words may name a feature, as "Internal notes" does.
 const NOUNS: &str = "note|notes|pages|articles|content|contenu|files|information|informations\
     |documents|guides|procedures|process|processes|runbook|runbooks|team|support|comment|section|block|faq";
-const FILLERS: &str = "this|is|a|an|the|still|currently|for|and|only|use|strictly|very|intended|please|yet\
+const FILLERS: &str = "this|is|has|a|an|the|still|currently|for|and|only|use|strictly|very|intended|please|yet\
     |doc|docs|document|documentation|page|article|guide|kb|wiki|copy|version|rev|working|final|first|early\
     |rough|old|proprietary|privileged|company|staff|status|classification|of|with|to|externally|publicly\
     |outside|customers|clients|ce|cet|cette|est|un|une|le|la|l|de|du|sur|et|aux|encore|usage|uniquement\
@@ -133,6 +133,17 @@ pub fn status(value: &str) -> Option<String> {
     (!is_denied).then(|| sign.as_str().trim().to_owned())
 }
 
+/// Whether `text` has a marking word anywhere.
+pub fn is_in(text: &str) -> bool {
+    let plain = words::plain(text) + " ";
+    SIGNS[..3].iter().any(|signs| signs.is_match(&plain))
+}
+
+/// The marking words of a circle of readers, such as "Support agents".
+pub fn readers(circle: &str) -> Option<String> {
+    label(&format!("{circle} only"), Force::Weak)
+}
+
 /// The parts that brackets, colons, dashes and stops set apart. A comma does not, since
 /// "public, private, or unlisted" is a list.
 pub fn phrases(text: &str) -> impl Iterator<Item = &str> {
@@ -160,11 +171,16 @@ pub fn in_title(title: &str) -> Option<String> {
         .map(|span| &title[span.start..]);
     let bracketed =
         title.split(['[', '(']).skip(1).filter_map(|rest| rest.split([']', ')', ',']).next());
-    phrases(title).find_map(|phrase| label(phrase, least)).or_else(|| {
-        opening
-            .into_iter()
-            .chain(closing)
-            .chain(bracketed)
-            .find_map(|part| label(part, Force::Plain))
-    })
+    phrases(title)
+        .find_map(|phrase| label(phrase, least))
+        .or_else(|| {
+            opening
+                .into_iter()
+                .chain(closing)
+                .chain(bracketed)
+                .find_map(|part| label(part, Force::Plain))
+        })
+        .or_else(|| {
+            label(&format!("{} only", title.strip_prefix('[')?.split_once(']')?.0), Force::Firm)
+        })
 }

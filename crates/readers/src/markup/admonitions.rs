@@ -41,21 +41,19 @@ pub fn plain(source: Cow<'_, str>) -> Cow<'_, str> {
         return source;
     }
     // The margins of the indented boxes that are open, and the fence of the code that is.
-    let (mut text, mut open, mut fence) = (String::new(), Vec::<(usize, bool)>::new(), None);
-    // Whether each open box between colons or slashes is a panel.
-    let mut fenced = Vec::new();
+    let (mut text, mut open, mut fence) = (String::new(), Vec::<(usize, Open)>::new(), None);
+    // The open boxes between colons or slashes, and where the last heading is in `text`.
+    let (mut fenced, mut heading) = (Vec::<Open>::new(), 0);
     for line in source.lines() {
         let words = line.trim_start_matches([' ', '\t']);
         let width: usize = line[..line.len() - words.len()]
             .chars()
             .map(|space| if space == '\t' { 4 } else { 1 })
             .sum();
-        while let Some((_, is_panel)) =
+        while let Some((_, own)) =
             open.pop_if(|(margin, _)| !words.is_empty() && width < *margin + 4)
         {
-            if is_panel {
-                end_panel(&mut text);
-            }
+            own.close(&mut text, heading, open.len());
         }
         let margin = " ".repeat(width.saturating_sub(4 * open.len()));
         let marks =
@@ -72,7 +70,15 @@ pub fn plain(source: Cow<'_, str>) -> Cow<'_, str> {
             }
             (fence, marks) => fence.or(marks),
         };
+        if let Some(name) = words.strip_prefix("== ").filter(|_| fence.is_none())
+            && let Some(row @ (Open::Tabs | Open::Panel)) = fenced.last_mut()
+        {
+            std::mem::replace(row, Open::Panel).close(&mut text, heading, 0);
+            text.extend([&margin, &Kind::Tab.opening(&label("", name)), "\n"]);
+            continue;
+        }
         let Some(found) = opening else {
+            heading = if fence.is_none() && words.starts_with("##") { text.len() } else { heading };
             text.extend([
                 if open.is_empty() { line } else { &margin },
                 if open.is_empty() { "" } else { words },
@@ -88,16 +94,17 @@ pub fn plain(source: Cow<'_, str>) -> Cow<'_, str> {
             .trim()
             .trim_start_matches('[')
             .trim_end_matches(']');
+        let start = text.len() + margin.len();
         let line = match (found.name("kind"), found.name("alert")) {
             (Some(kind), _) if kind.is_empty() && title.is_empty() => {
-                if fenced.pop() == Some(true) {
-                    end_panel(&mut text);
+                if let Some(own) = fenced.pop() {
+                    own.close(&mut text, heading, fenced.len());
                 }
                 String::new()
             }
             (Some(_), _) => {
                 let panel = Kind::of(part("kind"));
-                fenced.push(panel.is_some());
+                fenced.push(Open::of(panel, part("kind"), start));
                 panel.map_or_else(
                     || label(part("kind"), title),
                     |panel| panel.opening(&label("", title)),
@@ -112,7 +119,7 @@ pub fn plain(source: Cow<'_, str>) -> Cow<'_, str> {
                     "" => Some(Kind::Tab),
                     _ => (words.starts_with('?') && is_question).then_some(Kind::Fold),
                 };
-                open.push((width, panel.is_some()));
+                open.push((width, Open::of(panel, kind, start)));
                 match panel {
                     Some(panel) if !name.is_empty() && !ADMONITIONS.contains(kind) => {
                         panel.opening(&label("", name))
@@ -127,7 +134,40 @@ pub fn plain(source: Cow<'_, str>) -> Cow<'_, str> {
     text.into()
 }
 
-/// On a line of its own, since beside a fence or a heading the mark would undo it.
-fn end_panel(text: &mut String) {
-    text.extend([panels::END, "\n"]);
+/// A box that has not ended yet.
+enum Open {
+    Panel,
+    /// VitePress starts each tab in it with "== Name".
+    Tabs,
+    /// With the start of its label.
+    Warning(usize),
+    Other,
+}
+
+impl Open {
+    fn of(panel: Option<Kind>, kind: &str, start: usize) -> Self {
+        match kind {
+            _ if panel.is_some() => Self::Panel,
+            "tabs" => Self::Tabs,
+            "warning" | "caution" | "danger" | "important" => Self::Warning(start),
+            _ => Self::Other,
+        }
+    }
+
+    /// A warning that holds a heading becomes a panel, so that its sections keep its label.
+    fn close(self, text: &mut String, last_heading: usize, depth: usize) {
+        // Each one moves the text that it holds.
+        const MAX_DEPTH: usize = 8;
+        match self {
+            Self::Panel => {}
+            Self::Warning(start) if start < last_heading && depth < MAX_DEPTH => {
+                let start = text.floor_char_boundary(start);
+                let label = text[start..].lines().next().unwrap_or_default().to_owned();
+                text.replace_range(start..start + label.len(), &Kind::Tab.opening(&label));
+            }
+            _ => return,
+        }
+        // On a line of its own, since beside a fence or a heading the mark would undo it.
+        text.extend([panels::END, "\n"]);
+    }
 }

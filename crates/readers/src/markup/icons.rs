@@ -10,6 +10,16 @@ pub fn mark(name: &str) -> Option<&'static str> {
     })
 }
 
+/// The same, where the name says nothing else: "fa-user-check" and "cross-sell" are other pictures.
+pub fn mark_by_every_word(name: &str) -> Option<&'static str> {
+    const PLAIN: &str =
+        "fa bi glyph lucide mdi oct circle square fill solid outline o lg red green mark";
+    let bare = name.to_lowercase().replace("icon", "");
+    let is_plain = |word: &str| word.is_empty() || PLAIN.split(' ').any(|plain| plain == word);
+    let mut words = bare.split(['-', '_', ' ']);
+    mark(name).filter(|_| words.all(|word| is_plain(word) || mark(word).is_some()))
+}
+
 /// `before` is the text up to the icon. One that opens a line or a heading is only decoration.
 pub fn text(name: &str, before: &str) -> String {
     let is_a_word =

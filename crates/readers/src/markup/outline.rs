@@ -327,6 +327,46 @@ mod tests {
     }
 
     #[test]
+    fn a_tab_may_be_named_by_its_row() {
+        let go = |text| format!("\n\n## Go\n\n{text}\n\n");
+        let (a, b) = (go("a"), go("b"));
+        for tabs in [
+            format!(
+                "<Tabs items={{['Linux', \"Mac\"]}}>\n<Tabs.Tab>{a}</Tabs.Tab>\n<Tabs.Tab>{b}</Tabs.Tab>\n</Tabs>"
+            ),
+            format!(
+                "<Tabs values={{[{{label: 'Mac', value: 'm'}}, {{value: 'l', label: 'Linux'}}]}}>\n<TabItem value=\"l\">{a}</TabItem>\n<TabItem value=\"m\">{b}</TabItem>\n</Tabs>"
+            ),
+            format!(":::tabs\n== Linux{a}== Mac{b}:::"),
+        ] {
+            let found = sections_of("a.mdx", &format!("# T\n\n{tabs}"));
+            assert_eq!(found, ["go | Go (Linux) | a", "go-1 | Go (Mac) | b"], "{tabs}");
+        }
+    }
+
+    #[test]
+    fn a_heading_keeps_the_warning_that_holds_it() {
+        for warning in [
+            ":::danger[Never]\n\n### Go\n\nx\n\n:::",
+            "!!! danger \"Never\"\n\n    ### Go\n\n    x",
+        ] {
+            let found = sections_of("a.md", &format!("# T\n\n{warning}\n\nSafe."));
+            assert_eq!(found, ["go | Go (Danger: Never) | x", "t | T | Safe."]);
+        }
+    }
+
+    #[test]
+    fn a_component_keeps_what_changes_its_meaning() {
+        let page = "# T\n\n## A\n\n<input type=\"checkbox\" checked={false} />Phone\n\n\
+            <input type=\"checkbox\" defaultChecked />Mail\n\n<Dont>Share it</Dont>\n\n\
+            <ParamField path=\"old\" required deprecated>Gone</ParamField>";
+        assert_eq!(
+            sections_of("a.mdx", page),
+            ["a | A | [ ] Phone\n\n[x] Mail\n\nDon't: Share it\n\nold, required, deprecated: Gone"]
+        );
+    }
+
+    #[test]
     fn a_folded_question_is_a_section_with_its_footnote() {
         for (file, fold) in [
             ("a.mdx", "<Accordion title=\"Why?\">\n    So.[^1]\n</Accordion>"),

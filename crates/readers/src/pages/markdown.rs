@@ -1,7 +1,7 @@
 //! Markdown is readable as it is. Only what its readers never see is taken out, and never in code.
 
 use crate::generators::rendering::Rendering;
-use crate::generators::{components, includes, indents, templates};
+use crate::generators::{components, includes, indents, tab_names, templates};
 use crate::html;
 use crate::html::html_text::Spacing;
 use crate::markup::page_text::{PageText, titled};
@@ -26,7 +26,7 @@ static IMPORT: LazyLock<Regex> =
 pub fn page(source: &str, file: &str, rendering: &mut Rendering) -> Result<PageText, String> {
     let text = includes::expand(source, file, rendering);
     let text = admonitions::plain(if rendering.is_mdx {
-        indents::without_those_of_panels(text)
+        indents::without_those_of_panels(tab_names::given(text))
     } else {
         text
     });
@@ -139,7 +139,10 @@ fn as_html(tag: &regex::Captures, around: (&str, &str), page: &mut Rendering) ->
         && tag[2].contains(char::is_lowercase))
         || Kind::of(&tag[2]) == Some(Kind::Tab);
     let name = format!("{}{}", if is_component { "x-" } else { "" }, &tag[2]);
-    let attributes = tag[3].replace("className=", "class=");
+    static UNSET: LazyLock<Regex> = LazyLock::new(|| pattern(r"\s[A-Za-z]+=\{\s*false\s*\}"));
+    let attributes = UNSET.replace_all(&tag[3], "");
+    let attributes =
+        attributes.replace("className=", "class=").replace("defaultChecked", "checked");
     let style = attributes
         .split_once("style={{")
         .map(|(_, style)| style.replace(['"', '\''], "").replace(',', ";"));

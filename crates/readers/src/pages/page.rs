@@ -17,7 +17,8 @@ use crate::records::record::Record;
 use crate::records::{dates, front_matter};
 use content::text::{self, text_of, words};
 use content::{
-    BlockKind, DateOrder, Field, Format, HOLE, Level, Marking, Standing, Unreadable, field, paths,
+    BlockKind, DateOrder, Doubt, Field, Format, HOLE, Level, Marking, Standing, Unreadable, field,
+    paths,
 };
 
 /// `is_verbatim` says that `source` is the file's very bytes.
@@ -112,7 +113,12 @@ pub fn add(
     } = page;
     let search = Search { settings: reader.settings, export: None };
     record.extend(fields);
-    markings.extend(search.all(properties.iter().map(|(name, value)| (name, value))));
+    let stated = search.all(properties.iter().map(|(name, value)| (name, value)));
+    // A site has its own uses for these names, and a pulled page cannot be corrected.
+    markings.extend(stated.into_iter().map(|marking| match marking {
+        Marking::Unclear(words) if html.is_some() => Marking::Doubt(Doubt::Status, words),
+        certain => certain,
+    }));
     markings.extend(own_date(&record, search, reader.file).map(Marking::From));
     let mut head = RawEntry::new(record.clone(), reader.settings);
     let stated = head.text(Field::Title).ok().flatten();

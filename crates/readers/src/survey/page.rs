@@ -23,13 +23,23 @@ static ERROR: LazyLock<Regex> = LazyLock::new(|| {
         " ?)*(not found|(could not|couldn t|cannot|can t) be found|(does not|doesn t) exist|introuvable|non trouvee|",
         "n existe pas|internal server error|service (temporarily )?unavailable|bad gateway|forbidden|access denied|",
         "acces refuse|something went wrong|an error (has )?occurred|une erreur est survenue|just a moment|",
-        "(site )?(under|down for|en) maintenance|[45][0-9][0-9]|error|erreur)$",
+        "(site )?(under|down for|en|scheduled) maintenance|(we ll |we will )?be (right )?back( soon| shortly)?|",
+        "[45][0-9][0-9]|error|erreur)$",
     ))
 });
 static SIGN_IN: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         "^(please )?(sign in|log in|login|sign on|connexion|se connecter|connectez vous|identifiez vous)( required| to .*| a .*| pour .*)?$",
     )
+});
+
+/// What only a notice says, in the words of its whole text.
+static NOTICES: LazyLock<[(Regex, Lack); 2]> = LazyLock::new(|| {
+    let sign_in = "((signed|logged|sign|log) in to (view|see|read|access) this (article|page|content)|\
+        (connecte|connectee|connecter|connectez vous) pour (voir|lire|consulter|acceder a) (cet article|cette page|ce contenu))";
+    let lost = "^page not found|page (that )?you (are|were|re) looking for (doesn t|does not|could|can|was not|isn t)|\
+        page que vous (cherchez|recherchez|demandez) (n existe|est introuvable)";
+    [(pattern(sign_in), Lack::SignIn), (pattern(lost), Lack::Error)]
 });
 
 /// As in `location.replace("en/")`, with which a home page may send its reader on.
@@ -110,12 +120,19 @@ fn lack(
     let is_unfilled = select(page, MOUNTS).iter().any(|mount| words_in(*mount).is_empty());
     let is_waiting = text.len() < 15
         && text.iter().any(|word| ["javascript", "loading", "chargement"].contains(&&**word));
+    let plain = if text.len() <= MAX_NOTICE_WORDS / 2 {
+        words::plain(&text.join(" "))
+    } else {
+        String::new()
+    };
     let in_headings: usize =
         select(page, "h1, h2").into_iter().map(|heading| words_in(heading).len()).sum();
     if has("input[type=password i]") || (is_titled(&SIGN_IN) && has("form, button")) {
         Some(Lack::SignIn)
-    } else if is_titled(&ERROR) {
+    } else if is_titled(&ERROR) && !has("ol > li:not(:has(a)) + li:not(:has(a))") {
         Some(Lack::Error)
+    } else if let Some((_, lack)) = NOTICES.iter().find(|(notice, _)| notice.is_match(&plain)) {
+        Some(lack.clone())
     } else if has_scripts && !has_moved && (text.is_empty() || is_unfilled || is_waiting) {
         Some(Lack::NeedsScripts)
     } else {

@@ -114,9 +114,10 @@ fn between(markdown: &str, span: Range<usize>, take: Take) {
     around(&WORDS, &markdown[span.clone()], span, Kind::Markup, take);
 }
 
-/// The fences of an admonition are text to Markdown, and no text to a reader.
+/// An admonition's fence and a footnote's mark are text to Markdown, and no words to a reader.
 fn prose(text: &str, span: Range<usize>, take: Take) {
-    static FENCE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(:::+[a-z]*|\[![A-Z]+\])"));
+    static FENCE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"^(:::+[a-z]*|\[![A-Z]+\])|\[\^[0-9]{1,3}\]"));
     around(&FENCE, text, span, Kind::Text, take);
 }
 
