@@ -79,13 +79,16 @@ def measure(
 
 def supportkb(folder: Path, options: argparse.Namespace) -> Figures:
     policy = Path("policy.toml").read_text().replace("= 600 ", "= 100000000 ")
-    policy = policy.replace('lock = "articles"', 'lock = "off"')
+    policy = policy.replace('lock = "articles"', f'lock = "{options.lock}"')
     policy = policy.replace('sink = "auto"', 'sink = "file"\npath = "calls.log"\n')
     if options.model:
         policy = policy.replace('"bm25"', f'"hybrid"\nmodel = {json.dumps(options.model)}\n')
     (folder / "policy.toml").write_text(policy + load.POLICY)
     flag = f"--policy={folder}/policy.toml"
     command = [f"{options.programs}/supportkb-server", flag]
+    approve = [f"{options.programs}/supportkb", "approve", "--all", flag]
+    if options.lock != "off":
+        cpu_seconds(approve)
     figures = {"index, CPU s": cpu_seconds([f"{options.programs}/supportkb", "index", flag])}
     figures["index, MiB"] = (folder / "data/.supportkb.index").stat().st_size / 2**20
     figures |= measure(
@@ -104,6 +107,8 @@ def supportkb(folder: Path, options: argparse.Namespace) -> Figures:
     server.timed("tools/call", search_articles("zebra"))
     began = time.perf_counter()
     (folder / "data/new.md").write_text("# Zebra\n\nStripes.\n")
+    if options.lock != "off":
+        cpu_seconds(approve)
     while "Stripes" not in str(server.timed("tools/call", search_articles("zebra"))[1]):
         time.sleep(0.01)
     figures["a new file shows, ms"] = 1000 * (time.perf_counter() - began)
@@ -160,6 +165,7 @@ def main() -> None:
     parser.add_argument("--articles", type=int, default=10_000)
     parser.add_argument("--per-file", type=int, default=1, help="more than 1 writes JSON Lines")
     parser.add_argument("--words", type=int, default=200, help="in each article's body")
+    parser.add_argument("--lock", default="off", help="the policy's data.lock")
     parser.add_argument("--qmd", default=shutil.which("qmd"), help="qmd's executable")
     parser.add_argument("--tantivy", action="store_true", help="needs its Python package")
     parser.add_argument("--idle", type=int, default=2, metavar="SECONDS", help="to watch it idle")
