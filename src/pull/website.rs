@@ -379,7 +379,12 @@ impl Crawl<'_, '_> {
 fn why_not(url: &Url, source: &Source, top: Option<&String>) -> Option<&'static str> {
     let is_outside = top.is_some_and(|top| !format!("{}/", url.path()).starts_with(top));
     let is_sign_in = url.query_pairs().any(|(_, value)| value.contains('/'))
-        && url.path().split('/').any(|name| SIGN_IN.contains(&name));
+        && url
+            .path()
+            .trim_end_matches('/')
+            .rsplit('/')
+            .next()
+            .is_some_and(|name| SIGN_IN.contains(&name));
     is_outside
         .then_some("is not under the source's address")
         .or(is_sign_in.then_some("is a sign-in page"))

@@ -124,9 +124,22 @@ fn a_sentence_that_differs_only_by_its_figure_is_no_frame() {
     let site = Site::empty();
     for (price, topic) in TOPICS.iter().enumerate() {
         let page = format!(
-            "<h1>{topic}</h1><p>All about {topic}.<hr><p>It costs {price} euros.<hr><p>Edited on 2026-01-0{price}."
+            "<h1>{topic}</h1><p>All about {topic}.<hr><p>It costs {price} euros.<hr><p>Edited on 2026-01-0{price}.<p>{price} people found this helpful."
         );
         site.write(&format!("data/{topic}.html"), page);
     }
     assert_eq!(shown(&site, "Parcels")[1], "All about Parcels.\n\nIt costs 2 euros.");
+}
+
+#[test]
+fn the_text_after_a_folded_menu_is_not_taken_for_the_title() {
+    let site = Site::empty();
+    publish(
+        &site,
+        "",
+        "<title>@</title><details class=k><summary>Menu</summary><p>Pick one.</p></details><div class=a><p>Never fold @.</p><p>Send @ flat.</p></div>",
+    );
+    assert_has(shown(&site, "Parcels")[1].as_str().unwrap(), &["Never fold Parcels."]);
+    site.write("data/faq.md", "<details>\n<summary>Can I pay?</summary>\n\nYes.\n\n</details>");
+    assert_eq!(shown(&site, "faq")[0], "Can I pay?");
 }

@@ -156,6 +156,11 @@ fn an_icon_beside_words_says_what_it_shows() {
         ),
         ("<ul><li><svg aria-label='Not included'></svg> Phone</ul>", "- [Not included] Phone"),
         ("<table><tr><th>Phone<tr><td><img src=/img/cross.png></table>", "| Phone |\n|---|\n| ✗ |"),
+        (
+            "<ul><li><svg class=icon-check style='display:none'></svg><i class='fa fa-times' aria-hidden=true></i> Phone</ul>",
+            "- ✗ Phone",
+        ),
+        ("<p>Ask <i class=icon data-audience=internal aria-label='Code 7'></i>us.", "Ask us."),
         ("<p><i class='fa fa-user-check'></i> Ask <img src=check-mail.png> us.", "Ask us."),
     ]);
 }

@@ -42,7 +42,8 @@ fn workbook(tabs: &[(&str, &str, Vec<String>)]) -> Vec<u8> {
     );
     part("xl/_rels/workbook.xml.rels", format!("<Relationships>{related}</Relationships>"));
     part("xl/styles.xml", r#"<styleSheet><numFmts><numFmt numFmtId="164" formatCode="[$€-x-euro2]#,##0.00"/><numFmt numFmtId="165" formatCode="d mmmm yyyy"/></numFmts>
-        <cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="9"/><xf numFmtId="164"/><xf numFmtId="165"/><xf numFmtId="10"/><xf numFmtId="7"/></cellXfs></styleSheet>"#.to_owned());
+        <fonts><font><strike val="0"/></font><font><strike/></font></fonts><cellXfs><xf numFmtId="0" fontId="0"/><xf numFmtId="14"/><xf numFmtId="9"/><xf numFmtId="164"/><xf numFmtId="165"/><xf numFmtId="10"/><xf numFmtId="7"/><xf numFmtId="0" fontId="1"/></cellXfs></styleSheet>"#.to_owned());
+    part("xl/sharedStrings.xml", "<sst><si><t>Plain</t></si><si><r><rPr><strike/></rPr><t>30</t></r><r><t>14 days</t></r></si></sst>".to_owned());
     archive.finish().unwrap().into_inner()
 }
 
@@ -166,4 +167,29 @@ fn a_row_hidden_by_hand_is_doubted_and_a_filtered_one_is_served() {
     let (ids, problems) = site.check();
     assert_eq!(ids, json!(["faq/filtered", "faq/shown"]));
     assert_has(&problems, &["its row is hidden"]);
+}
+
+#[test]
+fn a_row_whose_font_changes_its_meaning_is_withheld() {
+    let raised = |before| {
+        format!(
+            "<c t='inlineStr'><is><r><t>{before}</t></r><r><rPr><vertAlign val='superscript'/></rPr><t>2</t></r></is></c>"
+        )
+    };
+    let answers = [
+        ("Plain", "<c s='0' t='s'><v>0</v></c><c s='7'/>".to_owned()),
+        ("Area", raised("5 m")),
+        ("Note", raised("$50")),
+        ("Run", "<c t='s'><v>1</v></c>".to_owned()),
+        ("Cell", "<c s='7' t='s'><v>0</v></c>".to_owned()),
+    ];
+    let rows = answers.map(|(title, answer)| texts(&[title]) + &answer);
+    let site = Site::empty();
+    site.write(
+        "data/faq.xlsx",
+        workbook(&[("FAQ", "visible", [&[texts(&["Question", "Answer"])], &rows[..]].concat())]),
+    );
+    let (ids, problems) = site.check();
+    assert_eq!(ids, json!(["faq/area", "faq/plain"]));
+    assert_has(&problems, &["struck-out text or a raised number"]);
 }

@@ -39,8 +39,11 @@ pub fn settle(articles: &mut [Admitted], members: &[usize]) {
 pub fn block_of(article: &Article) -> Option<usize> {
     let is_title = |block: &Block| {
         let section = article.section_at(block.span.start).map(|at| &article.sections[at]);
-        section
-            .is_some_and(|one| one.span.start == block.span.start && one.heading == article.title)
+        section.is_some_and(|one| {
+            one.span.start == block.span.start
+                && !one.span.is_empty()
+                && one.heading == article.title
+        })
     };
     let blocks = &article.ties().web_page.as_ref()?.blocks;
     let in_body = blocks.iter().position(|block| !block.span.is_empty() && is_title(block));

@@ -59,7 +59,12 @@ pub fn given(source: Cow<'_, str>) -> Cow<'_, str> {
 }
 
 fn row(properties: &str) -> Row<'_> {
-    let list = LIST.captures(properties).and_then(|list| list.get(1));
+    // After an entry that is computed, every name would go to the wrong tab.
+    let is_plain = |list: &regex::Match| {
+        ENTRY.split(list.as_str()).all(|gap| matches!(gap.trim(), "" | ","))
+            && !list.as_str().contains('\\')
+    };
+    let list = LIST.captures(properties).and_then(|list| list.get(1)).filter(is_plain);
     let mut row = Row::default();
     for entry in list.iter().flat_map(|list| ENTRY.captures_iter(list.as_str())) {
         let whole = entry.get_match().as_str();

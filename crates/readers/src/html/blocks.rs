@@ -19,7 +19,12 @@ const MAX_LABEL_LETTERS: usize = 20;
 const WHOLE: [&str; 12] =
     ["h1", "h2", "h3", "h4", "h5", "h6", "summary", "pre", "ul", "ol", "table", "blockquote"];
 
-static YEAR: LazyLock<Regex> = LazyLock::new(|| content::text::pattern(r"(?-u)\b20[0-9]{2}\b"));
+/// A date, or a count of votes, visits or minutes to read.
+static COUNTER: LazyLock<Regex> = LazyLock::new(|| {
+    content::text::pattern(
+        r"(?i-u)\b(20[0-9]{2}|ago|il y a|helpful|useful|utile|votes?|views|viewed|vues|consult|read|lecture)\b",
+    )
+});
 
 /// The text of `root`, and its blocks with their spans in that text.
 pub fn read(root: ElementRef, title: &str) -> (String, Vec<Block>) {
@@ -153,9 +158,9 @@ impl Cutter<'_> {
             }
         }
         let is_sentence = unlinked.trim_end().ends_with(['.', '!', '。']);
-        // A sentence's number is a fact, such as a price, unless the sentence gives a date.
-        let figures =
-            (is_sentence && !YEAR.is_match(&unlinked)).then(|| unlinked.matches(char::is_numeric));
+        // A sentence's number is a fact, such as a price, unless it counts something of the page.
+        let figures = (is_sentence && !COUNTER.is_match(&unlinked))
+            .then(|| unlinked.matches(char::is_numeric));
         let figures = String::from_iter(figures.into_iter().flatten());
         let (linked, label) = (letters(&linked), letters(&unlinked));
         let turns_page = |link: ElementRef| {

@@ -1,8 +1,8 @@
 //! Writes what an icon says beside words, such as the cross before a feature that a plan lacks.
 
-use super::dom::{attached, is_named, is_within, remove, select, text_node};
+use super::dom::{element_node, is_named, is_within, select, text_node};
 use crate::markup::icons;
-use scraper::{ElementRef, Html};
+use scraper::{ElementRef, Html, Node};
 
 /// There, an icon decorates a name.
 const CONTROLS: [&str; 11] =
@@ -11,13 +11,25 @@ const CONTROLS: [&str; 11] =
 pub fn spell_out(document: &mut Html) {
     let said = select(document, ":is(li, p, td, th) :is(i, span, svg, img), body > :is(i, svg)");
     let said = said.into_iter().filter(|icon| !is_within(*icon, &CONTROLS));
-    let said = Vec::from_iter(said.filter_map(|icon| Some((icon.id(), words(icon)?))));
-    for (id, words) in &said {
-        if let Some(mut icon) = attached(document, *id) {
-            icon.insert_before(text_node(words));
+    let said = Vec::from_iter(
+        said.filter_map(|icon| words(icon).map(|words| (icon.id(), span_like(icon), words))),
+    );
+    for (id, element, words) in said {
+        let Some(mut icon) = document.tree.get_mut(id) else { continue };
+        *icon.value() = element;
+        while let Some(mut drawing) = icon.first_child() {
+            drawing.detach();
         }
+        icon.append(text_node(words));
     }
-    remove(document, said.into_iter().map(|(id, _)| id).collect());
+}
+
+/// Whatever hides the icon hides its words, but for what only spares a screen reader.
+fn span_like(icon: ElementRef) -> Node {
+    element_node(
+        "span",
+        icon.value().attrs().filter(|(name, _)| !["aria-hidden", "title"].contains(name)),
+    )
 }
 
 fn words(icon: ElementRef) -> Option<String> {
@@ -32,7 +44,15 @@ fn words(icon: ElementRef) -> Option<String> {
         return None;
     }
     let mut names = icon.value().classes().chain(icon.attr("data-icon"));
-    let label = stated("aria-label").map(|label| format!("[{label}]"));
+    // One that opens a paragraph is decoration, and would hide a banner such as "Confidential".
+    let follows_words = icon.prev_sibling().is_some_and(|before| {
+        before.value().as_text().is_none_or(|text| {
+            text.trim_end_matches(' ').ends_with(|last: char| !last.is_whitespace())
+        })
+    });
+    let label = stated("aria-label")
+        .filter(|_| follows_words || is_within(icon, &["li", "td", "th"]))
+        .map(|label| format!("[{label}]"));
     label.or_else(|| names.find_map(icons::mark_by_every_word).map(str::to_owned))
 }
 

@@ -40,11 +40,11 @@ pub fn of_path(file: &str) -> Vec<Marking> {
 }
 
 /// A file's name may end with its state, as "prices-draft-v2.md" does. It is a subject instead
-/// where the title has such a word too, as in "Save a draft".
+/// where the title has such a word too, as in "Save a draft", and in French "virement-interne.md".
 pub fn of_name(file: &str, title: &str) -> Option<Marking> {
     static STATE: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            r"(?i-u)(?:^|(?:^|[-_ ])([a-z0-9]*)[-_ ])(draft|brouillon|internal|interne|confidential|confidentiel|wip)(?:[-_ ]?v?[0-9]+)*\.\w+$",
+            r"(?i-u)(?:^|(?:^|[-_ ])([a-z0-9]*)[-_ ])(draft|brouillon|internal|confidential|wip)(?:[-_ ]?v?[0-9]+)*\.\w+$",
         )
     });
     let found = STATE.captures(paths::split(file).1)?;

@@ -241,13 +241,13 @@ fn a_part_for_staff_with_no_end_doubts_its_page() {
     check(
         Doubt::Status,
         ("a.md", &page),
-        "!!! note \"Internal note\"\n\n    Code.¦:::note Internal note\nCode.\n:::¦**Internal note:** code.¦Note interne : code.¦Staff only: code.¦## Internal only¦## Limits (do not share)¦<details><summary>Internal only</summary>Code.</details>¦Code.\n{: .internal-only }",
-        "## Internal notes¦- **Internal note:** only agents see it.¦Draft: not sent yet.¦Internal: a call within the office.¦Note: do not share your password.¦```\nInternal note: x\n```¦Text.\n{: .note }",
+        "!!! note \"Internal note\"\n\n    Code.¦:::note Internal note\nCode.\n:::¦**Internal note:** code.¦Note interne : code.¦Staff only: code.¦## Internal only¦## Internal notes (do not share)¦<details><summary>Internal only</summary>Code.</details>¦Code.\n{: .internal-only }",
+        "## Internal notes¦## Agents only¦## WIP¦## Your code: do not share¦Warning: Do not share with anyone.¦Internal use: five computers.¦**Public reply:** all see it.\n\n**Internal note:** your team sees it.¦- **Internal note:** only agents see it.¦Draft: not sent yet.¦Internal: a call within the office.¦Note: do not share your password.¦```\nInternal note: x\n```¦Text.\n{: .note }",
     );
     check(
         Doubt::Status,
         ("a.html", "<h1>A</h1><p>Words.<h2>B</h2>%"),
-        "<p><b>Internal note:</b> code.",
+        "<p><b>Internal note:</b> code.¦<p><svg aria-label=Lock></svg> Internal note: code.",
         "<p>Note: code.",
     );
     assert_eq!(
@@ -274,13 +274,13 @@ fn other_ways_to_say_not_public_are_doubts() {
         Doubt::Title,
         ("%.md", "# Prices\n\nText."),
         "prices-draft-v2¦prices_internal¦internal",
-        "internal-links¦save-as-draft¦redraft",
+        "internal-links¦save-as-draft¦redraft¦virement-interne",
     );
     check(
         Doubt::Title,
         ("save-draft.md", "# %\n\nText."),
         "Prices¦[Staff] Draft mail",
-        "Save a draft¦Enregistrer un brouillon",
+        "Save a draft¦Enregistrer un brouillon¦[Agent] Save a draft",
     );
     check(
         Doubt::Status,

@@ -180,7 +180,5 @@ pub fn in_title(title: &str) -> Option<String> {
                 .chain(bracketed)
                 .find_map(|part| label(part, Force::Plain))
         })
-        .or_else(|| {
-            label(&format!("{} only", title.strip_prefix('[')?.split_once(']')?.0), Force::Firm)
-        })
+        .or_else(|| title.get(..7)?.eq_ignore_ascii_case("[staff]").then(|| "staff".to_owned()))
 }

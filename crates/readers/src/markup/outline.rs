@@ -345,6 +345,12 @@ mod tests {
     }
 
     #[test]
+    fn a_row_with_a_computed_name_names_no_tab() {
+        let page = "# T\n\n<Tabs items={[linux, 'Mac']}>\n<Tab>\n\n## Go\n\napt\n\n</Tab>\n</Tabs>";
+        assert_eq!(sections_of("a.mdx", page), ["go | Go | apt"]);
+    }
+
+    #[test]
     fn a_heading_keeps_the_warning_that_holds_it() {
         for warning in [
             ":::danger[Never]\n\n### Go\n\nx\n\n:::",

@@ -137,7 +137,7 @@ pub fn add(
         (Some(_), _) => (None, 0),
         (None, None) => (other_title.or_else(|| Some(title_from_name(reader.file))), 0),
     };
-    record.extend(title.map(|title| ("title".to_owned(), title.into())));
+    record.extend(title.map(|title| ("title".to_owned(), panels::unmarked(&title).into())));
     let start = body.len() - body[start..].trim_start_matches('\n').len();
     body.drain(..start);
     page_starts.iter_mut().for_each(|at| *at = at.saturating_sub(start));

@@ -1,109 +1,37 @@
-//! The rows that someone hid by hand, which the workbook library does not report.
+//! The rows that someone hid by hand.
 
-use anyhow::{Context, Result};
-use content::paths;
-use content::text::pattern;
-use regex::Regex;
-use std::collections::{BTreeMap, BTreeSet};
-use std::io::{BufRead, BufReader, Cursor};
-use std::sync::LazyLock;
+use super::package::{Package, attribute};
+use anyhow::Result;
+use std::collections::BTreeSet;
 
 /// Rows under any further filter count as hidden by hand.
 const MAX_FILTERS: usize = 64;
 
-pub struct HiddenRows<'a> {
-    archive: zip::ZipArchive<Cursor<&'a [u8]>>,
-    /// By name in lower case.
-    parts: BTreeMap<String, usize>,
-    /// The part of each sheet, in the workbook's order.
-    sheets: Vec<Option<String>>,
-}
-
-impl<'a> HiddenRows<'a> {
-    pub fn open(bytes: &'a [u8]) -> Result<Self> {
-        let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
-        let mut parts = BTreeMap::new();
-        for at in 0..archive.len() {
-            let name =
-                String::from_utf8_lossy(archive.by_index_raw(at)?.name_raw()).replace('\\', "/");
-            parts.insert(name.to_lowercase(), at);
-        }
-        let mut book = Self { archive, parts, sheets: Vec::new() };
-        let main = book
-            .related("", "/officeDocument")?
-            .into_values()
-            .next()
-            .unwrap_or("xl/workbook.xml".to_owned());
-        let (related, mut sheets) = (book.related(&main, "/worksheet")?, Vec::new());
-        book.each_tag(&main, |name, tag| {
-            sheets.extend((name == "sheet").then(|| related.get(attribute(tag, "id")?).cloned()));
-        })?;
-        Ok(Self { sheets, ..book })
-    }
-
-    /// By their numbers. A filter only changes the view, so the rows in its range are left out.
-    pub fn of_sheet(&mut self, at: usize) -> Result<BTreeSet<usize>> {
-        let sheet =
-            self.sheets.get(at).cloned().flatten().context("one of its sheets is missing")?;
-        let tables = self.related(&sheet, "/table")?.into_values().take(MAX_FILTERS);
-        let (mut hidden, mut line, mut range, mut filtered) =
-            (BTreeSet::new(), 0_usize, None, Vec::new());
-        for part in tables.chain([sheet]) {
-            self.each_tag(&part, |name, tag| match name {
-                "row" => {
-                    line = attribute(tag, "r")
-                        .and_then(|number| number.parse().ok())
-                        .unwrap_or(line.saturating_add(1));
-                    let is_hidden = matches!(attribute(tag, "hidden"), Some("1" | "true"))
-                        || attribute(tag, "ht") == Some("0");
-                    hidden.extend(is_hidden.then_some(line));
-                }
-                "autoFilter" => range = attribute(tag, "ref").and_then(lines_of),
-                // Without one of these, a filter is only its buttons.
-                "filters" | "customFilters" | "dynamicFilter" | "top10" | "colorFilter"
-                | "iconFilter" => filtered.extend(range.take()),
-                _ => {}
-            })?;
-        }
-        hidden.retain(|line| !filtered.iter().take(MAX_FILTERS).any(|range| range.contains(line)));
-        Ok(hidden)
-    }
-
-    /// The parts of one kind that `part` refers to, by id.
-    fn related(&mut self, part: &str, kind: &str) -> Result<BTreeMap<String, String>> {
-        let ((folder, name), mut found) = (paths::split(part), BTreeMap::new());
-        self.each_tag(&format!("{folder}_rels/{name}.rels"), |_, tag| {
-            if let [Some(id), Some(own), Some(target)] =
-                ["Id", "Type", "Target"].map(|name| attribute(tag, name))
-                && own.ends_with(kind)
-            {
-                let from =
-                    if target.starts_with('/') || target.starts_with("xl/") { "" } else { folder };
-                found.extend(paths::joined(from, target).map(|path| (id.to_owned(), path)));
+/// By their numbers. A filter only changes the view, so the rows in its range are left out.
+pub fn of_sheet(package: &mut Package, at: usize) -> Result<BTreeSet<usize>> {
+    let sheet = package.sheet(at)?;
+    let tables = package.related(&sheet, "/table")?.into_values().take(MAX_FILTERS);
+    let (mut hidden, mut line, mut range, mut filtered) =
+        (BTreeSet::new(), 0_usize, None, Vec::new());
+    for part in tables.chain([sheet]) {
+        package.each_tag(&part, |name, tag| match name {
+            "row" => {
+                line = attribute(tag, "r")
+                    .and_then(|number| number.parse().ok())
+                    .unwrap_or(line.saturating_add(1));
+                let is_hidden = matches!(attribute(tag, "hidden"), Some("1" | "true"))
+                    || attribute(tag, "ht") == Some("0");
+                hidden.extend(is_hidden.then_some(line));
             }
+            "autoFilter" => range = attribute(tag, "ref").and_then(lines_of),
+            // Without one of these, a filter is only its buttons.
+            "filters" | "customFilters" | "dynamicFilter" | "top10" | "colorFilter"
+            | "iconFilter" => filtered.extend(range.take()),
+            _ => {}
         })?;
-        Ok(found)
     }
-
-    /// A sheet is too large to hold as a tree.
-    fn each_tag(&mut self, part: &str, mut visit: impl FnMut(&str, &str)) -> Result<()> {
-        let Some(at) = self.parts.get(&part.to_lowercase()) else { return Ok(()) };
-        for tag in BufReader::new(self.archive.by_index(*at)?).split(b'<') {
-            let tag = tag?;
-            let tag = String::from_utf8_lossy(&tag);
-            let name = tag.split([' ', '\t', '\r', '\n', '/', '>']).next().unwrap_or_default();
-            visit(name.rsplit(':').next().unwrap_or(name), &tag);
-        }
-        Ok(())
-    }
-}
-
-fn attribute<'a>(tag: &'a str, name: &str) -> Option<&'a str> {
-    static VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^\s*=\s*(?:"[^"]*"|'[^']*')"#));
-    let starts =
-        tag.match_indices(name).filter(|(at, _)| tag[..*at].ends_with([' ', '\t', '\n', ':']));
-    let value = starts.take(8).find_map(|(at, _)| VALUE.find(&tag[at + name.len()..]))?;
-    Some(value.as_str().trim_start().trim_start_matches('=').trim().trim_matches(['"', '\'']))
+    hidden.retain(|line| !filtered.iter().take(MAX_FILTERS).any(|range| range.contains(line)));
+    Ok(hidden)
 }
 
 /// Of a range such as "A1:C9".

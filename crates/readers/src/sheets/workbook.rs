@@ -1,8 +1,9 @@
 //! xlsx workbooks, read cell by cell, since one far cell would make a whole grid huge.
 
-use super::cell_format;
-use super::hidden_rows::HiddenRows;
+use super::package::Package;
 use super::sheet::{self, MAX_COLUMNS};
+use super::struck_rows::{self, StruckRows};
+use super::{cell_format, hidden_rows};
 use crate::articles::reader::Reader;
 use anyhow::{Result, ensure};
 use calamine::{DataRef, Reader as _, SheetType, SheetVisible, Xlsx};
@@ -36,7 +37,8 @@ pub fn read(bytes: &[u8], reader: &mut Reader) -> Result<(), Unreadable> {
             format!("it is over the limit of {MAX_SHEETS} sheets; split it"),
         ));
     }
-    let mut hidden_rows = HiddenRows::open(bytes).map_err(unreadable)?;
+    let mut package = Package::open(bytes).map_err(unreadable)?;
+    let struck_rows = StruckRows::open(&mut package).map_err(unreadable)?;
     for (at, tab) in tabs.iter().enumerate().filter(|(_, tab)| tab.typ == SheetType::WorkSheet) {
         let name = one_line(&tab.name, 40);
         if tab.visible != SheetVisible::Visible {
@@ -71,10 +73,13 @@ pub fn read(bytes: &[u8], reader: &mut Reader) -> Result<(), Unreadable> {
                 reader.report(Level::Warning, 1, format!("it is not read: {}", sheet::NO_HEADER))
             }
         }
-        let hidden = hidden_rows.of_sheet(at).map_err(unreadable)?;
+        let hidden = hidden_rows::of_sheet(&mut package, at).map_err(unreadable)?;
+        let struck = struck_rows.of_sheet(&mut package, at).map_err(unreadable)?;
         for draft in &mut reader.parsed.articles[first_draft..] {
             let doubt = || Marking::Doubt(Doubt::HiddenRow, "its row is hidden".to_owned());
             draft.markings.extend(hidden.contains(&draft.line).then(doubt));
+            let fault = || Marking::Faulty(struck_rows::FAULT.to_owned());
+            draft.markings.extend(struck.contains(&draft.line).then(fault));
             draft.label = Some(format!("sheet \"{name}\": {}", draft.label()).into());
         }
         for problem in &mut reader.parsed.problems[before..] {

@@ -23,7 +23,7 @@ static ERROR: LazyLock<Regex> = LazyLock::new(|| {
         " ?)*(not found|(could not|couldn t|cannot|can t) be found|(does not|doesn t) exist|introuvable|non trouvee|",
         "n existe pas|internal server error|service (temporarily )?unavailable|bad gateway|forbidden|access denied|",
         "acces refuse|something went wrong|an error (has )?occurred|une erreur est survenue|just a moment|",
-        "(site )?(under|down for|en|scheduled) maintenance|(we ll |we will )?be (right )?back( soon| shortly)?|",
+        "(site )?(under|down for|en) maintenance|(we ll|we will) be (right )?back( soon| shortly)?|",
         "[45][0-9][0-9]|error|erreur)$",
     ))
 });
@@ -37,7 +37,7 @@ static SIGN_IN: LazyLock<Regex> = LazyLock::new(|| {
 static NOTICES: LazyLock<[(Regex, Lack); 2]> = LazyLock::new(|| {
     let sign_in = "((signed|logged|sign|log) in to (view|see|read|access) this (article|page|content)|\
         (connecte|connectee|connecter|connectez vous) pour (voir|lire|consulter|acceder a) (cet article|cette page|ce contenu))";
-    let lost = "^page not found|page (that )?you (are|were|re) looking for (doesn t|does not|could|can|was not|isn t)|\
+    let lost = "^page not found|page (that )?you (are|were|re) looking for (doesn t|does not|could not|couldn t|cannot|can t|was not|isn t)|\
         page que vous (cherchez|recherchez|demandez) (n existe|est introuvable)";
     [(pattern(sign_in), Lack::SignIn), (pattern(lost), Lack::Error)]
 });
@@ -129,7 +129,9 @@ fn lack(
         select(page, "h1, h2").into_iter().map(|heading| words_in(heading).len()).sum();
     if has("input[type=password i]") || (is_titled(&SIGN_IN) && has("form, button")) {
         Some(Lack::SignIn)
-    } else if is_titled(&ERROR) && !has("ol > li:not(:has(a)) + li:not(:has(a))") {
+    } else if is_titled(&ERROR)
+        && !has("ol:not([class*=crumb]) > li:not(:has(a)) + li:not(:has(a))")
+    {
         Some(Lack::Error)
     } else if let Some((_, lack)) = NOTICES.iter().find(|(notice, _)| notice.is_match(&plain)) {
         Some(lack.clone())
