@@ -76,10 +76,10 @@ const CONDITIONS: &str = "if unless except when whenever until provided si s'il 
 /// They may be neither dropped nor added.
 const QUALIFIERS: &str = "only seul seule seuls seules seulement uniquement may might usually sometimes \
     generalement parfois environ approximately least most moins less fewer more up within jusqu maximum minimum \
-    by par before avant after apres < > ~ ≤ ≥";
+    by par before avant after apres off down under over above below < > ~ ≤ ≥";
 /// They may be dropped, but not added.
 const EMPHASES: &str = "all tout tous toute toutes toujours plus must doit doivent devez faut or ou since depuis \
- during pendant again out from to into vers";
+ during pendant again out from to into vers on with avec can could should peut pouvez peuvent devrait devriez";
 
 #[derive(Clone, PartialEq)]
 pub enum Claim {

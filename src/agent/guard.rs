@@ -27,6 +27,7 @@ struct Sentence<'a> {
     offset: usize,
     claims: Vec<Stated>,
     is_question: bool,
+    is_heading: bool,
 }
 
 fn sentences(text: &str) -> Vec<Sentence<'_>> {
@@ -34,13 +35,15 @@ fn sentences(text: &str) -> Vec<Sentence<'_>> {
     let parts = END.find_iter(text).map(|end| {
         (text[std::mem::replace(&mut start, end.end())..end.start()].trim(), end.as_str())
     });
+    let offset = |part: &str| part.as_ptr().addr() - whole.as_ptr().addr();
     let worded = parts.filter(|(part, _)| {
         part.contains(|letter: char| !letter.is_whitespace() && !letter.is_ascii_punctuation())
     });
     worded
         .map(|(text, end)| Sentence {
             text,
-            offset: text.as_ptr().addr() - whole.as_ptr().addr(),
+            offset: offset(text),
+            is_heading: whole[..offset(text)].trim_end_matches(' ').ends_with('#'),
             claims: claims::read(&NOTE_MARK.replace_all(&LABEL.replace(text, ""), " ")),
             is_question: end.starts_with(['?', '？']),
         })
@@ -101,8 +104,24 @@ fn omission(
     supports: &[usize],
     outline: &Outline,
 ) -> Option<&'static str> {
-    let vital = |at: usize| outline.vital(sources[at].text, sources[at].offset);
     let section = |at: usize| outline.section_at(sources[at].offset);
+    let introduces = |at: usize| {
+        sources[at].text.trim_end_matches(['*', '_']).ends_with([':', '：'])
+            && supports.iter().any(|used| *used > at && section(*used) == section(at))
+    };
+    let vital = |at: usize| {
+        outline
+            .vital(sources[at].text, sources[at].offset)
+            .or(introduces(at).then_some(Vital::LeadIn))
+    };
+    let mut heading = None;
+    for at in supports.iter().copied() {
+        if sources[at].is_heading {
+            heading = Some(section(at));
+        } else if heading.is_some_and(|own| own != section(at)) {
+            return Some("it puts a sentence under another heading");
+        }
+    }
     let is_kept = |at: usize| {
         sources[at].claims.iter().all(|stated| {
             written
@@ -119,6 +138,7 @@ fn omission(
         Some(Vital::Step) => Some("it drops a step of the article"),
         Some(Vital::Footnote) => Some("it drops a footnote of the article"),
         Some(Vital::Unticked) => Some("it drops an unticked box of the article"),
+        Some(Vital::LeadIn) => Some("it drops a line that introduces what it keeps"),
         None => (!supports.iter().filter(|at| vital(**at) == Some(Vital::Step)).is_sorted())
             .then_some("it changes the order of the steps"),
     }
@@ -149,7 +169,7 @@ fn objection(written: &[Stated], source: &[Stated]) -> (usize, Option<&'static s
         Some(Claim::Figure(..)) => Some("a figure differs"),
         Some(Claim::Literal(_)) => Some("a link or a code differs"),
         Some(_) => Some("it has words that the article's sentence has not"),
-        None if written.is_empty() && !source.is_empty() => {
+        None if is_slight(written) && !is_slight(source) => {
             Some("it says nothing that can be checked")
         }
         None if written.is_empty() => None,
@@ -212,6 +232,10 @@ fn distortion(written: &[Stated], source: &[Stated]) -> Option<&'static str> {
     } else {
         None
     }
+}
+
+fn is_slight(claims: &[Stated]) -> bool {
+    claims.iter().all(|stated| stated.slight)
 }
 
 /// Across a gap, one clause's subject could take another's verb.
@@ -289,6 +313,19 @@ mod tests {
                 "Vous pouvez supprimer un compte.",
             ),
             ("Team replaces Solo.", "Solo replaces Team."),
+            ("Team replaces Solo.", "Team was replaced with Solo."),
+            ("Turn sync off. Then wait.", "Turn sync on. Then wait."),
+            ("You can delete it.", "You should delete it."),
+            (
+                "## Windows\n\nDelete the folder.\n\n## Mac\n\nDrag it.",
+                "## Mac\n\nDelete the folder.",
+            ),
+            ("A scam looks like this:\n\n> Send your password.", "Send your password."),
+            ("Open it.\n\nDanger:\nIt is live.\n\nCut the power.", "Open it. It is live."),
+            ("1. Get the file.\n\n   Verify it.\n\n2. Run it.", "Get the file. Run it."),
+            ("Press Reset.\n\n**Warning**\n\nSettings are erased.", "Press Reset."),
+            ("## Go\n\nPress Reset.\n\n### Warning\n\nSettings are erased.", "Press Reset."),
+            ("Press Reset. Warning: settings are erased.", "Press Reset."),
             ("Team replaces Solo.", "Team is replaced by Solo."),
             ("Solo is replaced by Team.", "Solo replaces Team."),
             ("Move files from Inbox to Archive.", "Move files to Inbox from Archive."),

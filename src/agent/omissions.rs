@@ -11,9 +11,15 @@ pub static LABEL: LazyLock<Regex> = LazyLock::new(|| {
         r"(?im)^[>*_ \t]*(?:⚠\S* *|(?:warning|caution|danger|important|attention|avertissement)[*_ ]*[:!][*_]*)",
     )
 });
+/// Where such a box ends is not written, so it is taken to run to the next heading.
+static BOX: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?im)⚠|(?:^[>*_#+ \t-]*|[.!] [*_]*)(?:warning|caution|danger|important|attention|avertissement)[*_ ]*(?:[:!]|$)",
+    )
+});
 static STEP: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?im)^[ \t]*(?:[0-9]{1,2}[.)]|(?:[a-z]|[ivx]+)[.)] |[*_]*(?:step|étape) [0-9]+\b).*(?:\n[ \t]+\S.*)*",
+        r"(?im)^[ \t]*(?:[0-9]{1,2}[.)]|(?:[a-z]|[ivx]+)[.)] |[*_]*(?:step|étape) [0-9]+\b).*(?:\n+[ \t]+\S.*)*",
     )
 });
 /// As Markdown writes it, or as the reader of HTML does.
@@ -34,6 +40,7 @@ pub enum Vital {
     Step,
     Footnote,
     Unticked,
+    LeadIn,
 }
 
 pub struct Outline {
@@ -43,20 +50,12 @@ pub struct Outline {
 
 impl Outline {
     pub fn of(text: &str) -> Self {
-        let paragraph_end =
-            |from: usize| text[from..].find("\n\n").map_or(text.len(), |at| from + at);
-        let boxes = LABEL.find_iter(text).map(|label| {
-            let end = paragraph_end(label.end());
-            let is_only_a_title =
-                !text[label.end()..end].trim_end_matches(['*', '_', ' ']).ends_with(['.', '!']);
-            (
-                label.start()..if is_only_a_title {
-                    paragraph_end(text.len().min(end + 2))
-                } else {
-                    end
-                },
-                Vital::Warning,
-            )
+        let is_a_box = |at: &usize| BOX.is_match(text[at + 1..].lines().next().unwrap_or_default());
+        let headings = text.match_indices("\n#").map(|(at, _)| at);
+        let headings = Vec::from_iter(headings.filter(|at| !is_a_box(at)));
+        let boxes = BOX.find_iter(text).map(|label| {
+            let next = headings.get(headings.partition_point(|at| *at < label.end()));
+            (label.start()..next.copied().unwrap_or(text.len()), Vital::Warning)
         });
         let others =
             [(&STEP, Vital::Step), (&FOOTNOTE, Vital::Footnote), (&UNTICKED, Vital::Unticked)]
@@ -64,10 +63,7 @@ impl Outline {
                 .flat_map(|(kind, vital)| {
                     kind.find_iter(text).map(move |part| (part.range(), vital))
                 });
-        Self {
-            headings: text.match_indices("\n#").map(|(at, _)| at).collect(),
-            parts: boxes.chain(others).collect(),
-        }
+        Self { parts: others.chain(boxes).collect(), headings }
     }
 
     /// 0 above the first heading that does not open the text.

@@ -7,6 +7,7 @@ use crate::policy::Source;
 use crate::store::Fetched;
 use crate::web;
 use anyhow::{Context, Result, bail, ensure};
+use content::survey::Lack;
 use reqwest::header::ACCEPT;
 use reqwest::{RequestBuilder, StatusCode};
 use rustc_hash::FxHashSet;
@@ -129,17 +130,31 @@ pub fn save(
     article: &Value,
     shown: Shown,
 ) -> Result<()> {
-    if link
-        .as_str()
-        .and_then(|link| Url::parse(link).ok())
-        .is_some_and(|link| source.excludes(&link))
+    let is_excluded = |link: &Value| {
+        link.as_str()
+            .and_then(|link| Url::parse(link).ok())
+            .is_some_and(|link| source.excludes(&link))
+    };
+    if is_excluded(link) {
+        return Ok(());
+    }
+    // Any other is kept for its markings, which its translations may need.
+    let is_blank =
+        |body: &Value| body.is_null() || body.as_str().is_some_and(|text| text.trim().is_empty());
+    if shown == Shown::ToAnyone
+        && article.get("body").is_some_and(is_blank)
+        && article.get("translated_content").is_none()
     {
+        folder.skip(link.as_str().unwrap_or(name), Lack::NoText.cause());
         return Ok(());
     }
     let mut article = article.clone();
     // These change each day, and would make the article seem changed.
     if let Some(fields) = article.as_object_mut() {
         fields.retain(|name, _| !["vote_sum", "vote_count", "statistics"].contains(&&**name));
+    }
+    if let Some(Value::Object(translations)) = article.get_mut("translated_content") {
+        translations.retain(|_, one| !is_excluded(&one["url"]));
     }
     let fetched = Fetched {
         address: name.to_owned(),

@@ -6,6 +6,7 @@ use super::folder::Folder;
 use crate::catalog::Shown;
 use crate::policy::Source;
 use anyhow::{Context, Result, bail};
+use reqwest::StatusCode;
 use reqwest::header::CONTENT_TYPE;
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
@@ -24,7 +25,12 @@ pub fn pull(source: &Source, fetcher: Fetcher, folder: &mut Folder) -> Result<()
         public.insert(name.to_owned());
         folder.check_count(public.len())
     });
-    listed.or_else(|error| if error.is::<Refused>() { Ok(()) } else { Err(error) })?;
+    listed.or_else(|error| match error.downcast_ref() {
+        Some(Refused(StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN)) if public.is_empty() => {
+            Ok(())
+        }
+        _ => Err(error),
+    })?;
     api.credential = Credential::Bearer(token);
     each_article(&mut api, |name, article| {
         let shown = if public.contains(name) { Shown::ToAnyone } else { Shown::Unknown };

@@ -18,6 +18,7 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::Value;
 use std::sync::Arc;
 use std::time::Duration;
+use url::Url;
 
 pub async fn serve(handler: Handler, request: Request<Incoming>) -> Response {
     let (head, body) = request.into_parts();
@@ -71,7 +72,7 @@ async fn through_rmcp(
         .with_legacy_session_mode(false)
         .with_json_response(true)
         .with_allowed_hosts(policy.hosts())
-        .with_allowed_origins(policy.http.origins.clone())
+        .with_allowed_origins(policy.http.origins.iter().map(|origin| with_its_port(origin)))
         .enforce_origin_validation()
         .with_max_request_body_bytes(policy.limits.max_request_bytes.get());
     let sessions = Arc::<NeverSessionManager>::default();
@@ -79,6 +80,14 @@ async fn through_rmcp(
     StreamableHttpService::new(handler, sessions, config)
         .handle(Request::from_parts(head, Full::new(body)))
         .await
+}
+
+/// rmcp would admit any port of an origin that names none.
+fn with_its_port(origin: &str) -> String {
+    let spelt = |url: Url| {
+        Some(format!("{}://{}:{}", url.scheme(), url.host()?, url.port_or_known_default()?))
+    };
+    Url::parse(origin).ok().and_then(spelt).unwrap_or_else(|| origin.to_owned())
 }
 
 /// For a request that would not reach rmcp. It checks those headers before it refuses an unknown method.

@@ -184,7 +184,7 @@ impl Catalog {
 
     /// A lock that is missing matters only while something waits for it.
     pub(super) fn missing_its_lock(mut self) -> Self {
-        let cause = "it is missing; run `supportkb review`, then `supportkb approve --all`";
+        let cause = "it is missing; run `supportkb review`, then `supportkb approve`";
         self.problems.extend((self.waiting > 0).then(|| lock_file::fault(1, cause)));
         self.problems.sort();
         self

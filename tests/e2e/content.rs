@@ -187,6 +187,23 @@ fn html_gives_its_tabs_warnings_icons_and_macros() {
             "<table><tr><th>A<th>B<tr><td><span class=check></span><td><ac:emoticon ac:name='cross'/></table>",
             "| A | B | |---|---| | ✓ | ✗ |",
         ),
+        (
+            "<p>Ask.</p><ac:structured-macro ac:name=show-if><ac:rich-text-body>Secret</ac:rich-text-body></ac:structured-macro>\
+             <ac:structured-macro ac:name=gate><ac:parameter ac:name=group>hr</ac:parameter><ac:rich-text-body>Secret</ac:rich-text-body></ac:structured-macro>",
+            "Ask.",
+        ),
+        (
+            "<p>Ask <ac:link><ri:user ri:account-id='1'/></ac:link> for <ac:link><ri:attachment ri:filename='a.zip'/></ac:link>.</p>",
+            "Ask [missing text] for a.zip.",
+        ),
+        (
+            "<ac:adf-node><ac:adf-attribute key=panel-type>note</ac:adf-attribute><p>Mind.</p></ac:adf-node><ac:adf-fallback><p>Mind.</p></ac:adf-fallback>",
+            "Mind.",
+        ),
+        (
+            "<ac:structured-macro ac:name=expand><ac:parameter ac:name=title>On Linux</ac:parameter><p>Run.</p></ac:structured-macro>",
+            "###### On Linux Run.",
+        ),
         ("<p>Pay before <time datetime='2027-01-31' />.</p>", "Pay before 2027-01-31."),
         (
             "<p>See:</p><ac:structured-macro ac:name=include></ac:structured-macro><ac:structured-macro ac:name=excerpt><ac:parameter ac:name=hidden>true</ac:parameter>Secret</ac:structured-macro>",

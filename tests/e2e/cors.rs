@@ -5,7 +5,7 @@ use crate::sign_in::site;
 use serde_json::json;
 use std::io::Read;
 
-const ORIGINS: &str = "http.origins = ['https://app.test:443']\nhttp.metrics = true";
+const ORIGINS: &str = "http.origins = ['https://app.test']\nhttp.metrics = true";
 const METADATA: &str = "/.well-known/oauth-protected-resource/mcp";
 const LISTED: &str = "Origin: https://app.test\r\n";
 const PREFLIGHT: &str = "Access-Control-Request-Method: POST\r\n";

@@ -210,3 +210,36 @@ fn a_confluence_page_takes_the_restrictions_of_its_ancestors() {
         ["Open Billing, and choose Cancel.", "https://acme.example/wiki/spaces/KB/pages/1"]
     );
 }
+
+#[test]
+fn zendesk_skips_an_empty_article_and_fails_where_one_locale_is_refused() {
+    let web = Web::start();
+    let list = |articles| json(json!({ "articles": articles, "meta": { "has_more": false } }));
+    let all =
+        [json!({ "id": 1 }), json!({ "id": 2, "body": null })].map(|own| sample("zendesk", own));
+    web.set("/api/v2/help_center/locales", json(json!({ "locales": ["en-us", "fr"] })));
+    web.set(&zendesk_list("en-us"), list(json!(all)));
+    web.set(&zendesk_list("fr"), list(json!([])));
+    let site = with_source("zendesk", &web.url, "");
+    assert_has(&pull(&site)["skipped"].to_string(), &["it has no text"]);
+    site.ctl(&["check"]).text(0);
+    web.set(&zendesk_list("fr"), reply(403, "", ""));
+    web.set(&format!("signed {}", zendesk_list("fr")), list(json!([])));
+    assert_eq!(pull_with(&site, &[("SUPPORTKB_HELP_TOKEN", SECRET)]).status, 2);
+}
+
+#[test]
+fn an_excluded_path_leaves_out_a_translation_of_intercoms() {
+    let web = Web::start();
+    let mut article = sample("intercom", json!({}));
+    article["translated_content"]["fr"]["url"] = "https://acme.example/fr/articles/1".into();
+    web.set(
+        "*",
+        json(json!({ "data": [article], "total_count": 1, "pages": { "total_pages": 1 } })),
+    );
+    for (exclude, served) in [("", 2), ("exclude = ['/fr/**']", 1)] {
+        let site = with_source("intercom", &web.url, exclude);
+        pull(&site);
+        assert_eq!(site.check().0.as_array().unwrap().len(), served);
+    }
+}

@@ -1,6 +1,6 @@
 //! HTML that shows a reader more than its visible text: icons and Confluence's macros.
 
-use super::dom::{remove, select, text_node, words_of};
+use super::dom::{remove, rename, select, text_node, words_of};
 use super::icons::is_icon;
 use crate::markup::admonitions::{self, ADMONITIONS};
 use crate::markup::delimited_spans::Marks;
@@ -39,6 +39,17 @@ pub fn without_cdata(source: &str) -> Cow<'_, str> {
 
 /// Writes their words into the document.
 pub fn spell_out(document: &mut Html, markings: &mut Vec<Marking>) {
+    let folds =
+        select(document, "*").into_iter().filter(|one| one.attr("ac:name") == Some("expand"));
+    let titles = folds.filter_map(|fold| {
+        Some((
+            fold.id(),
+            fold.child_elements().find(|one| one.attr("ac:name") == Some("title"))?.id(),
+        ))
+    });
+    let (folds, titles) = titles.unzip();
+    rename(document, folds, "details");
+    rename(document, titles, "summary");
     let (mut labels, mut spent) = (Vec::new(), Vec::new());
     for cell in select(document, "td, th").into_iter().filter(|cell| is_only_an_icon(*cell)) {
         labels.push((cell.id(), meaning(cell).unwrap_or_else(|| {
@@ -53,6 +64,20 @@ pub fn spell_out(document: &mut Html, markings: &mut Vec<Marking>) {
             ("ac:structured-macro", kind) if ADMONITIONS.split(' ').any(|known| known == kind) => {
                 labels.push((element.id(), admonitions::label(kind, "") + " "))
             }
+            ("ac:structured-macro", name) if is_for_some_readers(element, name) => {
+                let caution = "text that Confluence shows only to some readers is left out";
+                markings.push(Marking::Caution(caution.to_owned()));
+                spent.push(element.id());
+            }
+            ("ri:user", _) if is_a_bare_link(element) => {
+                let caution = format!(
+                    "a person who is named by an account is served as \"{HOLE}\"; write the name"
+                );
+                markings.push(Marking::Caution(caution));
+                labels.push((element.id(), HOLE.to_owned()));
+            }
+            ("ri:attachment", _) if is_a_bare_link(element) => labels
+                .extend(element.attr("ri:filename").map(|name| (element.id(), name.to_owned()))),
             ("ac:parameter", "title") => labels.extend(
                 words_of(&[element])
                     .zip(element.parent())
@@ -81,8 +106,15 @@ pub fn spell_out(document: &mut Html, markings: &mut Vec<Marking>) {
             _ => {}
         }
         spent.extend(
-            matches!(element.value().name(), "ac:parameter" | "ac:placeholder" | "ac:task-id")
-                .then(|| element.id()),
+            matches!(
+                element.value().name(),
+                "ac:parameter"
+                    | "ac:placeholder"
+                    | "ac:task-id"
+                    | "ac:adf-attribute"
+                    | "ac:adf-fallback"
+            )
+            .then(|| element.id()),
         );
     }
     for (id, label) in labels.into_iter().rev() {
@@ -91,6 +123,24 @@ pub fn spell_out(document: &mut Html, markings: &mut Vec<Marking>) {
         }
     }
     remove(document, spent);
+}
+
+/// By its name, as "show-if" is, or by a parameter that names its readers.
+fn is_for_some_readers(own: ElementRef, name: &str) -> bool {
+    let names_readers = |child: ElementRef| {
+        matches!(child.attr("ac:name"), Some("group" | "groups" | "user" | "users" | "permission"))
+    };
+    ["show-", "hide-"].iter().any(|start| name.starts_with(start))
+        || (own.child_elements().any(names_readers)
+            && own.child_elements().any(|child| child.value().name() == "ac:rich-text-body"))
+}
+
+/// Confluence then shows the name of what it leads to.
+fn is_a_bare_link(target: ElementRef) -> bool {
+    let link = target.parent().and_then(ElementRef::wrap);
+    link.is_some_and(|link| {
+        link.value().name() == "ac:link" && link.text().take(20).all(|text| text.trim().is_empty())
+    })
 }
 
 /// A cell with a few elements, among them an icon, and no text beside it.
