@@ -197,6 +197,7 @@ fn a_damaged_lock_approves_nothing_and_says_why() {
             "approved.lock:4: it approves nothing: this line is damaged",
         ),
         (String::new(), "does not start with its version"),
+        (whole.replace("version 1", ""), "does not start with its version"),
     ] {
         site.write(LOCK, &text);
         assert_has(&site.refusal(), &[cause]);
@@ -365,4 +366,47 @@ fn after_a_merge_the_narrower_approval_counts() {
     assert_eq!(review(&ours, 0), ["changed pay"]);
     ours.write("data/pay.md", open.1);
     assert_eq!(review(&ours, 1), ["more_readers pay!"]);
+}
+
+#[test]
+fn a_refused_newcomer_changes_no_digest_of_a_page_that_links_to_its_namesake() {
+    let namesake = |title| format!("---\nid: x\nslug: own\n---\n# {title}\n\nText.");
+    let site = Site::of(&[("a.md", "# A\n\nSee [b](b.md)."), ("b.md", &namesake("First"))])
+        .set("data.lock = 'text'\ndata.url = 'https://example.org/{path}'");
+    site.ctl(&["approve", "--all"]).text(0);
+    let before = site.read(LOCK);
+    site.write("data/c.md", namesake("Second"));
+    site.ctl(&["approve", "--all"]).text(1);
+    assert_eq!(site.read(LOCK), before);
+}
+
+#[test]
+fn a_fault_keeps_an_approval_and_a_restriction_ends_it() {
+    for (status, is_kept) in [("aproved", true), ("draft", false)] {
+        let site = locked("articles", &[HOURS, ("a.md", "# A\n\nText.")]);
+        site.write("data/a.md", format!("---\nstatus: {status}\n---\n# A\n\nText."));
+        site.ctl(&["approve", "--all"]);
+        assert_eq!(site.read(LOCK).contains("a.md"), is_kept, "{status}");
+    }
+}
+
+#[test]
+fn one_policy_does_not_open_an_article_for_the_readers_of_another() {
+    let site = locked("articles", &[HOURS, PAY]).set("data.audiences = ['public']");
+    site.write("data/pay.md", "# Pay\n\nMonthly.");
+    site.ctl(&["approve", "--all"]).text(0);
+    assert_eq!(site.check().0, json!(["hours", "pay"]));
+    assert_eq!(review(&site.set("data.audiences = ['public', 'staff']"), 1), ["more_readers pay!"]);
+}
+
+#[test]
+fn what_a_source_publishes_takes_no_entry() {
+    let web = crate::web_mock::Web::start();
+    web.set("/", crate::web_mock::html("<h1>Parking</h1><p>Permits are at the desk.</p>"));
+    let site = crate::pull::with_source("website", &format!("{}/", web.url), "");
+    crate::pull::pull(&site);
+    site.write("data/hours.md", HOURS.1);
+    site.ctl(&["approve", "--all"]).text(0);
+    assert_eq!(site.check().0, json!(["help/index", "hours"]));
+    assert!(!site.read(LOCK).contains("help/"));
 }
