@@ -23,7 +23,7 @@ SCRATCH = ROOT / "target/mutants"
 CHOICE = SCRATCH / "choice"
 # For each module, the end-to-end modules that try what its unit tests miss.
 AREAS = {
-    "src/catalog/approval": "approval|markings|side_doors|lock|doubts",
+    "src/catalog/approval": "approval|markings|side_doors|lock|doubts|pull|pull_desks|in_place",
     "src/store/lock_file": "lock",
     "src/store/amending": "lock|doubts",
     "crates/content/src/text/quote": "cite",

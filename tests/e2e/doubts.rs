@@ -151,7 +151,39 @@ fn emptying_a_folders_index_lifts_no_restriction() {
 #[test]
 fn an_untitled_file_in_a_folder_of_shared_text_is_no_article() {
     assert_serves(
-        &[("common/codes.md", "Use code 4."), ("common/fees.md", ENGLISH)],
-        "common/fees",
+        &[
+            ("common/codes.md", "Use code 4."),
+            ("common/fees.md", ENGLISH),
+            ("loose.md", "Call us."),
+        ],
+        "common/fees loose",
     );
+}
+
+#[test]
+fn a_translation_waits_with_an_original_that_is_to_come_or_doubted() {
+    for (fields, served) in [
+        ("publish_date: 2999-01-01", ""),
+        ("publish_date: 2001-01-01", "a a.fr"),
+        ("tags: [wip]", ""),
+        ("noindex: true", "a.fr"),
+    ] {
+        assert_serves(&[("a.md", &with(fields, ENGLISH)), ("a.fr.md", FRENCH)], served);
+    }
+}
+
+#[test]
+fn a_page_takes_the_restriction_of_its_partials_folder_but_not_its_exclusion() {
+    let page = ("a.md", "# A\n\n{% include_relative parts/b.md %}");
+    let part = ("parts/b.md", "## Part\n\nText.");
+    assert_serves(&[page, part, ("parts/.meta.yml", "audience: staff")], "");
+    assert_serves(&[page, part, ("parts/.meta.yml", "noindex: true")], "a");
+    assert_serves(&[page, part, (".mintignore", "parts/")], "a");
+}
+
+#[test]
+fn a_doubt_is_given_with_its_cause_and_its_remedy() {
+    let site = Site::of(&[("a.md", &with("tags: [wip]", ENGLISH)), FILLER]);
+    assert_has(&site.check().1, &["name it to `supportkb approve`"]);
+    assert_has(&site.ctl(&["approve", "a"]).text(0), &["one of its tags says \"wip\""]);
 }

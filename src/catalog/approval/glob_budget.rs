@@ -41,3 +41,24 @@ impl GlobBudget {
             .or(Err("one of its patterns is not valid; correct it"))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::GlobBudget;
+    use content::{FolderRule, Reach};
+
+    fn fits(budget: &mut GlobBudget, lengths: &[usize]) -> bool {
+        let lines = lengths.iter().map(|length| "a".repeat(*length)).collect();
+        budget
+            .compile(&[FolderRule { reach: Reach::Patterns(lines), markings: Vec::new() }])
+            .is_ok()
+    }
+
+    #[test]
+    fn each_limit_holds_to_the_byte() {
+        let (mut budget, whole_file) = (GlobBudget::default(), [1024; 32]);
+        assert!(!fits(&mut budget, &[1025]) && !fits(&mut budget, &[1; 1025]));
+        assert!((0..8).all(|_| fits(&mut budget, &whole_file)));
+        assert!(!fits(&mut budget, &[1]));
+    }
+}
