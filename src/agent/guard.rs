@@ -112,7 +112,7 @@ fn omission(
     let vital = |at: usize| {
         outline
             .vital(sources[at].text, sources[at].offset)
-            .or(introduces(at).then_some(Vital::LeadIn))
+            .or_else(|| introduces(at).then_some(Vital::LeadIn))
     };
     let mut heading = None;
     for at in supports.iter().copied() {

@@ -1,6 +1,7 @@
 //! Gives each tab the name that the element around it lists, as in `<Tabs items={["Linux"]}>`.
 
 use crate::markup::code;
+use crate::markup::panels::MAX_NAME_BYTES;
 use content::edits::edited;
 use content::text::pattern;
 use regex::Regex;
@@ -15,8 +16,6 @@ static LIST: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)\b(?:items|values)
 static ENTRY: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\{[^{}]*\}|"([^"]*)"|'([^']*)'"#));
 static NAMED: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"\b(label|title|value)\s*[:=]\s*(?:"([^"]*)"|'([^']*)'|\{)"#));
-
-const MAX_NAME_BYTES: usize = 200;
 
 /// The names of one row of tabs.
 #[derive(Default)]

@@ -39,8 +39,7 @@ pub fn without_cdata(source: &str) -> Cow<'_, str> {
 
 /// Writes their words into the document.
 pub fn spell_out(document: &mut Html, markings: &mut Vec<Marking>) {
-    let folds =
-        select(document, "*").into_iter().filter(|one| one.attr("ac:name") == Some("expand"));
+    let folds = select(document, r"[ac\:name=expand]").into_iter();
     let titles = folds.filter_map(|fold| {
         Some((
             fold.id(),

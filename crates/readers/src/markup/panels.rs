@@ -20,7 +20,7 @@ pub const MARKS: [char; 5] = [TAB, FOLD, NAMED, '\u{fdd3}', '\u{fdd4}'];
 
 /// That of HTML's `<summary>`.
 const FOLD_LEVEL: u8 = 6;
-const MAX_NAME_BYTES: usize = 200;
+pub const MAX_NAME_BYTES: usize = 200;
 /// A heading names no more of the panels around it.
 const MAX_NAMES: usize = 3;
 

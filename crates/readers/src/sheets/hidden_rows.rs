@@ -1,6 +1,6 @@
 //! The rows that someone hid by hand.
 
-use super::package::{Package, attribute};
+use super::package::{Package, attribute, row_number};
 use anyhow::Result;
 use std::collections::BTreeSet;
 
@@ -16,9 +16,7 @@ pub fn of_sheet(package: &mut Package, at: usize) -> Result<BTreeSet<usize>> {
     for part in tables.chain([sheet]) {
         package.each_tag(&part, |name, tag| match name {
             "row" => {
-                line = attribute(tag, "r")
-                    .and_then(|number| number.parse().ok())
-                    .unwrap_or(line.saturating_add(1));
+                line = row_number(tag, line);
                 let is_hidden = matches!(attribute(tag, "hidden"), Some("1" | "true"))
                     || attribute(tag, "ht") == Some("0");
                 hidden.extend(is_hidden.then_some(line));

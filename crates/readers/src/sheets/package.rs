@@ -79,3 +79,8 @@ pub fn attribute<'a>(tag: &'a str, name: &str) -> Option<&'a str> {
     let value = starts.take(8).find_map(|(at, _)| VALUE.find(&tag[at + name.len()..]))?;
     Some(value.as_str().trim_start().trim_start_matches('=').trim().trim_matches(['"', '\'']))
 }
+
+/// A row that states no number follows the one before it.
+pub fn row_number(tag: &str, before: usize) -> usize {
+    attribute(tag, "r").and_then(|own| own.trim().parse().ok()).unwrap_or(before.saturating_add(1))
+}

@@ -1,7 +1,7 @@
 //! The rows whose meaning lies in a font, which the workbook library does not report: text that is
 //! struck out, and a raised number that would join the one before it.
 
-use super::package::{Package, attribute};
+use super::package::{Package, attribute, row_number};
 use anyhow::Result;
 use std::collections::BTreeSet;
 
@@ -50,7 +50,7 @@ impl StruckRows {
             let is_among =
                 |set: &BTreeSet<usize>, text| number(text).is_some_and(|at| set.contains(&at));
             match name {
-                "row" => line = number(attribute(tag, "r")).unwrap_or(line.saturating_add(1)),
+                "row" => line = row_number(tag, line),
                 "c" => {
                     is_struck = is_among(&self.styles, attribute(tag, "s"));
                     is_shared = attribute(tag, "t") == Some("s");
