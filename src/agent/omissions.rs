@@ -1,21 +1,16 @@
 //! What a shorter wording of a section may not leave out: its warnings, steps, footnotes and unticked boxes.
 
-use content::text::pattern;
+use content::text::{WARNINGS, pattern};
 use regex::Regex;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 /// As the readers write a box: its label, perhaps a title, then its text.
-pub static LABEL: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?im)^[>*_ \t]*(?:⚠\S* *|(?:warning|caution|danger|important|attention|avertissement)[*_ ]*[:!][*_]*)",
-    )
-});
+pub static LABEL: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!(r"(?im)^[>*_ \t]*(?:⚠\S* *|(?:{WARNINGS})[*_ ]*[:!][*_]*)")));
 /// Where such a box ends is not written, so it is taken to run to the next heading.
 static BOX: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?im)⚠|(?:^[>*_#+ \t-]*|[.!] [*_]*)(?:warning|caution|danger|important|attention|avertissement)[*_ ]*(?:[:!]|$)",
-    )
+    pattern(&format!(r"(?im)⚠|(?:^[>*_#+ \t-]*|[.!] [*_]*)(?:{WARNINGS})[*_ ]*(?:[:!]|$)"))
 });
 static STEP: LazyLock<Regex> = LazyLock::new(|| {
     pattern(

@@ -4,7 +4,7 @@ use super::{AudienceView, Caller, Refusal, reply_size};
 use crate::audit::{Call, Outcome};
 use crate::wire::{CiteArguments, CiteReply, Reason, Verified};
 use content::Article;
-use content::text::{self, MIN_QUOTE_CHARS, Quote};
+use content::text::{self, MIN_QUOTE_CHARS, Quote, WARNINGS};
 use regex::Regex;
 use serde_json::{Value, json};
 use std::ops::Range;
@@ -89,9 +89,7 @@ fn context(article: &Article, span: Option<Range<usize>>, most: usize) -> String
     let mut blocks = vec![format!("# {}", article.title)];
     // A page's opening governs its sections only where it announces them, or has a warning.
     static GOVERNS: LazyLock<Regex> = LazyLock::new(|| {
-        text::pattern(
-            r"[:：]\z|(?m)^(>|[*_]*(Warning|Caution|Danger|Important|Attention|Deprecated)[*_ ]*:)",
-        )
+        text::pattern(&format!(r"[:：]\s*\z|(?im)^(>|⚠|[*_]*({WARNINGS}|deprecated)[*_\s]*(:|$))"))
     });
     let opening = Some(&article.body[article.own_span(None)])
         .filter(|text| first.is_some() && GOVERNS.is_match(text));

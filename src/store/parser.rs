@@ -19,7 +19,8 @@ pub struct Parser(Arc<Mutex<Worker>>);
 impl Parser {
     /// Call it before confining, before any thread starts, and before reading a secret.
     pub fn start(policy: &Policy) -> Result<Self> {
-        let settings = policy.data.settings();
+        let mut settings = policy.data.settings();
+        settings.pulled_folders.extend(policy.sources.iter().map(|source| source.name.as_str()));
         let work = |task: &Task, output: &mut dyn Write| {
             let format = Format::of(&task.name).context("no format")?;
             #[allow(clippy::disallowed_methods, reason = "this closure runs in the worker")]

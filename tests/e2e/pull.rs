@@ -260,13 +260,14 @@ fn llms_txt_gives_markdown_that_links_to_its_page_and_includes_no_local_file() {
         ),
     );
     web.set("/a", page("A", "<p>Alpha.</p>"));
-    web.set("/b/index.html.md", reply(200, "", "# B\n\nBeta."));
+    web.set("/b/index.html.md", reply(200, "", "# B\n\nType {{ customer.name }} in the reply."));
     let site = with_source("website", &format!("{}/llms.txt", web.url), "");
     site.write("data/_includes/local.md", "Secret.");
     assert_has(&pull(&site)["skipped"].to_string(), &["example.org/c"]);
     let mut session = site.serve();
     assert_eq!(session.get("help/a")["url"], format!("{}/a", web.url));
     assert_eq!(session.get("help/b")["url"], format!("{}/b/index.html.md", web.url));
+    assert_eq!(session.get("help/b")["body"], "Type {{ customer.name }} in the reply.");
     assert!(!session.get("help/a").to_string().contains("Secret"));
 }
 

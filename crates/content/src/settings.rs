@@ -15,6 +15,8 @@ pub struct Settings<'a> {
     pub date_order: Option<DateOrder>,
     /// The values of placeholders, by name.
     pub variables: BTreeMap<String, String>,
+    /// The top folders that hold pages as a site has published them.
+    pub pulled_folders: Vec<&'a str>,
 }
 
 impl<'a> Settings<'a> {
@@ -26,7 +28,12 @@ impl<'a> Settings<'a> {
     ) -> Self {
         let extra_fields = extra_fields.iter().map(|name| (field::key(name), &name[..])).collect();
         let columns = columns.iter().map(|(field, name)| (*field, field::key(name))).collect();
-        Self { encoding, extra_fields, columns, date_order, variables: BTreeMap::new() }
+        let (variables, pulled_folders) = Default::default();
+        Self { encoding, extra_fields, columns, date_order, variables, pulled_folders }
+    }
+
+    pub fn is_pulled(&self, file: &str) -> bool {
+        file.split_once('/').is_some_and(|(top, _)| self.pulled_folders.contains(&top))
     }
 
     pub fn has_no_extra_fields(&self) -> bool {

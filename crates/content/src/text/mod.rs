@@ -22,6 +22,9 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use std::borrow::Cow;
 
+/// The labels of a box that warns, as the alternatives of a pattern.
+pub const WARNINGS: &str = "warning|caution|danger|important|attention|avertissement";
+
 /// Decodes a file by its byte order mark, or else as `encoding`.
 pub fn decode<'a>(bytes: &'a [u8], encoding: &'static Encoding) -> Result<Cow<'a, str>> {
     let (text, used, malformed) = encoding.decode(bytes);

@@ -2,9 +2,8 @@
 
 use super::rendering::Rendering;
 use super::templates::is_reference;
-use crate::markup::admonitions::{self, ADMONITIONS};
-use crate::markup::panels::Kind;
-use crate::markup::{icons, pictures};
+use crate::markup::panels::{ADMONITIONS, Kind};
+use crate::markup::{admonitions, icons, pictures};
 use content::text::pattern;
 use regex::Regex;
 

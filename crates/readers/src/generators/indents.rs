@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"<(/?)([A-Z][A-Za-z.]*)[^<>\n]*>?"));
 
 pub fn without_those_of_panels(source: Cow<'_, str>) -> Cow<'_, str> {
-    if !TAG.captures_iter(&source).any(|tag| Kind::of(&tag[2]).is_some()) {
+    if !TAG.captures_iter(&source).any(|tag| is_panel(&tag[2])) {
         return source;
     }
     // Each open panel has the indent of its first line, once that is known.
@@ -24,9 +24,8 @@ pub fn without_those_of_panels(source: Cow<'_, str>) -> Cow<'_, str> {
             .filter(|_| !line.trim().is_empty())
             .map_or(0, |own| *own.get_or_insert(indent));
         let mut opens = false;
-        for tag in TAG
-            .captures_iter(line)
-            .filter(|tag| Kind::of(&tag[2]).is_some() && !tag[0].ends_with("/>"))
+        for tag in
+            TAG.captures_iter(line).filter(|tag| is_panel(&tag[2]) && !tag[0].ends_with("/>"))
         {
             match &tag[1] {
                 _ if code::holds(&code, at + tag.get_match().start()) => {}
@@ -41,4 +40,9 @@ pub fn without_those_of_panels(source: Cow<'_, str>) -> Cow<'_, str> {
         at += line.len();
     }
     text.into()
+}
+
+/// A box keeps its indent, which may tie it to a step of a list.
+fn is_panel(name: &str) -> bool {
+    matches!(Kind::of(name), Some(Kind::Tab | Kind::Fold))
 }

@@ -1,7 +1,8 @@
 //! Blocks whose name or properties say that they are for staff, in any generator's spelling.
 
 use crate::markings::wording::{self, Force};
-use crate::markup::{admonitions, code};
+use crate::markup::code;
+use crate::markup::panels::BOXES;
 use content::text::pattern;
 use content::{Doubt, Marking};
 use regex::{Captures, Regex};
@@ -126,14 +127,14 @@ impl<'a> Mark<'a> {
         let is_closing = |(name, value): (&str, &str)| match name {
             "for" if self.name == "Visibility" => !matches!(value, "all" | "everyone" | "public"),
             "type" | "for" | "style" => {
-                (self.opening != "<" || admonitions::BOXES.contains(&&*self.name.to_lowercase()))
+                (self.opening != "<" || BOXES.contains(&&*self.name.to_lowercase()))
                     && wording::label(value, Force::Plain).is_some()
                     || wording::label(value, Force::Firm).is_some()
             }
             _ => is_closing_property(name, value, Force::Firm),
         };
         // As in `{% callout internal %}`.
-        let is_its_kind = admonitions::BOXES.contains(&self.name)
+        let is_its_kind = BOXES.contains(&self.name)
             && !self.has_a_warning()
             && self
                 .rest

@@ -18,6 +18,8 @@ pub struct Rendering<'a> {
     pub read_partial: ReadPartial,
     pub front_matter: &'a Record,
     pub is_mdx: bool,
+    /// Its site has filled in its own placeholders, so those that remain are what readers see.
+    pub is_pulled: bool,
     pub markings: Vec<Marking>,
     /// The partials that it needs and was not given.
     pub wanted: BTreeSet<Wanted>,
@@ -48,6 +50,7 @@ impl<'a> Rendering<'a> {
             read_partial: |_, file, _, _| ParsedFile::broken(file, 1, "it cannot be included here"),
             front_matter,
             is_mdx,
+            is_pulled: false,
             markings: Vec::new(),
             wanted: BTreeSet::new(),
             mentions: BTreeSet::new(),

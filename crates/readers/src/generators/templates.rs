@@ -2,9 +2,8 @@
 //! marked hole where that cannot be known. None is run.
 
 use super::rendering::Rendering;
-use crate::markup::admonitions::{self, ADMONITIONS};
-use crate::markup::panels::{self, Kind};
-use crate::markup::{code, icons, pictures};
+use crate::markup::panels::{self, ADMONITIONS, BOXES, Kind};
+use crate::markup::{admonitions, code, icons, pictures};
 use content::text::pattern;
 use content::{Marking, Settings};
 use regex::{Captures, Regex};
@@ -66,6 +65,9 @@ pub fn filled<'a>(source: Cow<'a, str>, page: &mut Rendering) -> Cow<'a, str> {
         {
             None
         } else if let Some(placeholder) = found.name("placeholder") {
+            if page.is_pulled {
+                return None;
+            }
             value(placeholder.as_str(), page)
                 .or_else(|| (!is_in_code).then(|| unknown(placeholder.as_str(), page)))
         } else if let Some(name) = found.name("name").map(|name| name.as_str()) {
@@ -196,13 +198,15 @@ fn tag(
         "_ title label name caption header heading summary text alt content description url src href link",
     );
     let own = closed.map_or(name, |closed| closed.trim_start_matches('_'));
-    match Kind::of(own).filter(|_| paired.contains(own)) {
+    let panel = Kind::of(own).filter(|_| paired.contains(own));
+    let opening = |label: String| panel.map_or(label.clone(), |panel| panel.opening(&label)) + " ";
+    match panel {
         Some(_) if closed.is_some() => return panels::END.to_owned(),
-        Some(panel) => {
+        Some(Kind::Tab | Kind::Fold) => {
             let title = if words.is_empty() && !bare.contains('=') { bare } else { &words };
-            return panel.opening(&admonitions::label("", title)) + " ";
+            return opening(admonitions::label("", title));
         }
-        None => {}
+        _ => {}
     }
     match name {
         "highlight" | "endhighlight" | "/highlight" => {
@@ -215,17 +219,17 @@ fn tag(
         }
         _ if closed.is_some() || is(SILENT, name) => String::new(),
         "ifversion" | "for" => page.hole("template tag", name, "export the page as HTML"),
-        _ if is(ADMONITIONS, name) => admonitions::label(name, &words) + " ",
-        _ if admonitions::BOXES.contains(&name) => {
+        _ if is(ADMONITIONS, name) => opening(admonitions::label(name, &words)),
+        _ if BOXES.contains(&name) => {
             let kind = Some(values("style type color context")).filter(|kind| !kind.is_empty());
             let (kind, title) = kind.map_or_else(
                 || (bare.split(['"', ' ']).next().unwrap_or_default().to_owned(), values("title")),
                 |kind| (kind, words),
             );
-            admonitions::label(if is(ADMONITIONS, &kind) { &kind } else { "note" }, &title) + " "
+            opening(admonitions::label(if is(ADMONITIONS, &kind) { &kind } else { "note" }, &title))
         }
         _ if paired.contains(name) || paired.contains("") => {
-            format!("{} ", admonitions::label("", &words)).trim_start().to_owned()
+            opening(admonitions::label("", &words)).trim_start().to_owned()
         }
         // Its description may follow its file, as in `{% image a.png The menu %}`.
         _ if is_alone

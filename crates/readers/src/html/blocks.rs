@@ -2,6 +2,7 @@
 
 use super::furniture::is_marked_as_remark;
 use super::html_text::{self, PANEL_END};
+use super::tables;
 use crate::markup::panels;
 use content::{Block, BlockKind};
 use ego_tree::{NodeId, NodeRef};
@@ -201,5 +202,5 @@ fn is_block(element: ElementRef) -> bool {
 }
 
 fn is_whole(element: ElementRef) -> bool {
-    WHOLE.contains(&element.value().name()) && !html_text::is_layout(element)
+    WHOLE.contains(&element.value().name()) && !tables::is_layout(element)
 }

@@ -1,7 +1,9 @@
-//! Writes HTML as light Markdown. Nothing is escaped, so codes and paths read as on the page.
+//! Writes HTML as light Markdown. So that codes and paths read as on the page, nothing is escaped
+//! but a "#" that would start a section.
 
-use super::dom::{holds, is_named, words_of};
-use super::numbering;
+use super::dom::is_named;
+use super::heading_ids::{heading_id, id_of, is_target};
+use super::{numbering, tables};
 use crate::markup::panels;
 use content::addresses::is_script;
 use ego_tree::NodeRef;
@@ -10,8 +12,6 @@ use scraper::{ElementRef, Node};
 
 /// Guards the stack. Deeper elements keep their text and lose their layout.
 const MAX_DEPTH: usize = 300;
-/// Further to the right a merged cell is not repeated, or a small table could fill the memory.
-const MAX_MERGED_COLUMNS: usize = 50;
 const BLOCKS: &str = "p div section article main header footer aside details figure \
     figcaption dl dt dd address form fieldset hr caption center";
 
@@ -54,6 +54,8 @@ struct Writer {
     waiting_id: Option<String>,
     is_in_cell: bool,
     is_struck: bool,
+    /// Its text goes inside a line.
+    is_inline: bool,
 }
 
 impl Writer {
@@ -65,6 +67,7 @@ impl Writer {
             waiting_id: None,
             is_in_cell: false,
             is_struck: false,
+            is_inline: false,
         }
     }
 
@@ -81,7 +84,11 @@ impl Writer {
     }
 
     fn line_of(&self, element: ElementRef) -> String {
-        self.inside(element).split_whitespace().collect::<Vec<_>>().join(" ")
+        self.inline(element).split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    fn inline(&self, element: ElementRef) -> String {
+        Self { text: String::new(), waiting_id: None, is_inline: true, ..*self }.inside(element)
     }
 
     fn children(&mut self, element: ElementRef) {
@@ -115,6 +122,17 @@ impl Writer {
             }
             return;
         }
+        let starts_a_line = !self.is_inline && (self.text.is_empty() || self.text.ends_with('\n'));
+        let after_marks =
+            text.trim_start().strip_prefix('#').map(|rest| rest.trim_start_matches('#'));
+        let text = if starts_a_line
+            && after_marks.is_some_and(|rest| !rest.starts_with(|next: char| !next.is_whitespace()))
+        {
+            self.text.push('\\');
+            text.trim_start()
+        } else {
+            text
+        };
         for letter in text.chars() {
             if !letter.is_ascii_whitespace() && letter != '\u{a0}' {
                 self.text.push(letter);
@@ -152,7 +170,7 @@ impl Writer {
             "pre" => {
                 self.block(&format!("```\n{}\n```", code(element).trim_matches('\n')));
             }
-            "code" | "kbd" => self.text.push_str(&format!("`{}`", self.inside(element).trim())),
+            "code" | "kbd" => self.text.push_str(&format!("`{}`", self.inline(element).trim())),
             "del" | "s" | "strike" if !self.is_struck => self.struck(element),
             "sup" => {
                 let raised = self.line_of(element);
@@ -162,8 +180,17 @@ impl Writer {
                     is_ordinal || raised.is_empty() || raised.starts_with(['^', '®', '™', '©']);
                 self.text.extend([if is_plain { "" } else { "^" }, &raised]);
             }
+            "sub" => {
+                let joins_a_number = self.text.ends_with(char::is_numeric)
+                    && element.text().next().is_some_and(|text| text.starts_with(char::is_numeric));
+                self.text.extend(joins_a_number.then_some('_'));
+                self.children(element);
+            }
             "ul" | "ol" => self.block(&self.list(element)),
-            "table" if !is_layout(element) => self.block(&self.table(element)),
+            "table" if !tables::is_layout(element) => {
+                let in_cell = Self { is_in_cell: true, ..self.apart() };
+                self.block(&tables::written(element, |cell| in_cell.line_of(cell)))
+            }
             "table" | "td" | "th" => self.block(&self.inside(element)),
             "blockquote" => {
                 self.block(&format!("> {}", self.inside(element).trim().replace('\n', "\n> ")))
@@ -210,7 +237,12 @@ impl Writer {
         let line = line.replace(panels::UNNAMED, "");
         let line = line.trim_end();
         // A summary may hold a heading of its own.
-        let words = line.trim_start_matches('#').strip_prefix(' ').unwrap_or(line);
+        let holds_a_heading = element.descendent_elements().skip(1).any(is_heading);
+        let words = line
+            .trim_start_matches('#')
+            .strip_prefix(' ')
+            .filter(|_| holds_a_heading)
+            .unwrap_or(line);
         let is_nested = element
             .ancestors()
             .filter_map(ElementRef::wrap)
@@ -291,108 +323,6 @@ impl Writer {
         lines.retain(|line| !line.trim().is_empty());
         lines.join("\n")
     }
-
-    fn table(&self, table: ElementRef) -> String {
-        let mut lines = Vec::new();
-        // For each column, a cell from above that reaches down, and how far.
-        let mut spans: Vec<(String, usize)> = Vec::new();
-        let in_cell = Self { is_in_cell: true, ..self.apart() };
-        for row in parts(table, &["tr"]) {
-            let is_first = !lines.last().is_some_and(|last: &String| last.starts_with('|'));
-            if !is_named(row, &["tr"]) {
-                let text = in_cell.line_of(row);
-                lines.extend(
-                    (!text.is_empty()).then(|| if is_first { text } else { format!("| {text} |") }),
-                );
-                continue;
-            }
-            let mut cells: Vec<String> = Vec::new();
-            let mut own = parts(row, &["td", "th"]).into_iter();
-            loop {
-                if let Some((text, left @ 1..)) = spans.get_mut(cells.len()) {
-                    *left -= 1;
-                    cells.push(text.clone());
-                    continue;
-                }
-                let Some(cell) = own.next() else { break };
-                let has_room = cells.len() < MAX_MERGED_COLUMNS;
-                let reach = |name: &str| {
-                    cell.attr(name)
-                        .or_else(|| cell.attr(&format!("aria-{name}")))
-                        .filter(|_| has_room)
-                        .and_then(|count| count.parse().ok())
-                        .unwrap_or(1_usize)
-                        .clamp(1, 50)
-                };
-                let text = in_cell.line_of(cell).replace('|', "\\|");
-                // A merged cell is repeated, briefly, so that each row reads alone.
-                let repeat = content::text::whole_words(&text, 80).to_owned();
-                for text in std::iter::once(text)
-                    .chain(std::iter::repeat(repeat.clone()))
-                    .take(reach("colspan"))
-                {
-                    spans.resize(spans.len().max(cells.len() + 1), Default::default());
-                    spans[cells.len()] = (repeat.clone(), reach("rowspan") - 1);
-                    cells.push(text);
-                }
-            }
-            lines.push(format!("| {} |", cells.join(" | ")));
-            lines.extend(is_first.then(|| format!("|{}", "---|".repeat(cells.len()))));
-        }
-        lines.join("\n")
-    }
-}
-
-/// An empty link that only marks a place.
-fn is_target(element: ElementRef) -> bool {
-    element.value().name() == "a"
-        && element.text().all(|text| text.trim().is_empty())
-        && element.child_elements().next().is_none()
-}
-
-fn id_of<'a>(element: ElementRef<'a>) -> Option<&'a str> {
-    let is_plain = |id: &&str| {
-        (1..=200).contains(&id.len())
-            && !id.contains(|letter: char| letter.is_whitespace() || "{}\\".contains(letter))
-    };
-    element
-        .attr("id")
-        .or(element.attr("name").filter(|_| element.value().name() == "a"))
-        .filter(is_plain)
-}
-
-/// Its own id, else one inside it, else that of an empty element just above it or of a block that
-/// it opens, so that no text stands between the id and the heading.
-fn heading_id<'a>(heading: ElementRef<'a>) -> Option<&'a str> {
-    const MAX_STEPS: usize = 8;
-    if let Some(id) = heading.descendent_elements().find_map(id_of) {
-        return Some(id);
-    }
-    let is_blank = |node: NodeRef<Node>| match node.value() {
-        Node::Text(text) => text.trim().is_empty(),
-        Node::Element(element) => element.name() != "img",
-        _ => true,
-    };
-    let (mut node, mut above) = (*heading, None);
-    for _ in 0..MAX_STEPS {
-        if let Some(before) = node.prev_sibling() {
-            if !before.descendants().all(is_blank) {
-                break;
-            }
-            above = above.or(before.descendants().filter_map(ElementRef::wrap).find_map(id_of));
-            node = before;
-            continue;
-        }
-        let Some(block) = node.parent().and_then(ElementRef::wrap) else { break };
-        match (block.value().name(), id_of(block)) {
-            // Sphinx puts a section's other names in spans, and links to the section's own.
-            ("section" | "details", Some(id)) => return Some(id),
-            ("body" | "main", _) => break,
-            (_, Some(id)) => return above.or(Some(id)),
-            _ => node = *block,
-        }
-    }
-    above
 }
 
 fn is_address(url: &str) -> bool {
@@ -423,42 +353,4 @@ fn code(element: ElementRef) -> String {
         Edge::Close(_) => "",
     });
     pieces.collect()
-}
-
-/// A table that lays the page out, and holds no data.
-pub fn is_layout(table: ElementRef) -> bool {
-    if !is_named(table, &["table"]) {
-        return false;
-    }
-    let rows = table.child_elements().flat_map(|part| part.child_elements());
-    let cells = Vec::from_iter(rows.flat_map(|row| row.child_elements()));
-    // A heading alone in its cell may head a column.
-    let holds_a_section = |cell: &ElementRef| {
-        let heading = cell.descendent_elements().find(|inner| is_named(*inner, &["h2", "h3"]));
-        heading.is_some_and(|heading| words_of(&[heading]) != words_of(&[*cell]) || is_alone(*cell))
-    };
-    matches!(table.attr("role"), Some("presentation" | "none"))
-        || holds(table, &["h1"])
-        || (cells.iter().all(|cell| !is_named(*cell, &["th"]))
-            && cells.iter().any(|cell| holds(*cell, &["table"]) || holds_a_section(cell)))
-}
-
-fn is_alone(cell: ElementRef) -> bool {
-    cell.parent()
-        .and_then(ElementRef::wrap)
-        .is_some_and(|row| row.child_elements().nth(1).is_none())
-}
-
-/// Its children, with any wrapper of an element that has one of these `names` opened.
-fn parts<'a>(element: ElementRef<'a>, names: &[&str]) -> Vec<ElementRef<'a>> {
-    let (mut found, mut waiting) =
-        (Vec::new(), Vec::from_iter(element.children().rev().filter_map(ElementRef::wrap)));
-    while let Some(part) = waiting.pop() {
-        if is_named(part, names) || !holds(part, names) {
-            found.push(part);
-        } else {
-            waiting.extend(part.children().rev().filter_map(ElementRef::wrap));
-        }
-    }
-    found
 }

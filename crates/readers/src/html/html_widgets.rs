@@ -2,10 +2,11 @@
 
 use super::dom::{remove, rename, select, text_node, words_of};
 use super::icons::is_icon;
-use crate::markup::admonitions::{self, ADMONITIONS};
+use crate::markup::admonitions;
 use crate::markup::delimited_spans::Marks;
 use crate::markup::hole::HOLE;
 use crate::markup::icons;
+use crate::markup::panels::ADMONITIONS;
 use content::Marking;
 use content::text::{self, pattern};
 

@@ -4,8 +4,8 @@ use super::dom::{is_within, remove, select, words_of};
 use super::html_text::Spacing;
 use super::styles::Styles;
 use super::{
-    accordions, blocks, boxes, footnotes, furniture, html_text, html_widgets, icons, line_numbers,
-    numbering, panel_bounds, raised, roles, side_by_side, strikes, tabs,
+    accordions, blocks, callouts, footnotes, furniture, html_text, html_widgets, icons,
+    line_numbers, numbering, panel_bounds, raised, roles, side_by_side, strikes, tabs, tick_boxes,
 };
 use crate::generators::internal_blocks;
 use crate::markings::doubts;
@@ -217,7 +217,7 @@ fn prune(document: &mut Html, markings: &mut Vec<Marking>) -> Vec<(NodeId, Strin
     let styles = Styles::of(document);
     roles::apply(document);
     line_numbers::clear(document);
-    boxes::mark(document);
+    tick_boxes::mark(document);
     let mut folded = accordions::open(document);
     folded.extend(tabs::open(document).into_iter().map(|panel| (panel, panel)));
     html_widgets::spell_out(document, markings);
@@ -242,6 +242,7 @@ fn prune(document: &mut Html, markings: &mut Vec<Marking>) -> Vec<(NodeId, Strin
     raised::mark(document, &styles);
     side_by_side::part(document, &styles);
     footnotes::place(document);
+    folded.extend(callouts::name_headings(document).into_iter().map(|own| (own, own)));
     panel_bounds::mark(document, folded);
     texts
 }

@@ -1,4 +1,4 @@
-//! Marks where each tab and folded panel starts and ends, so that the text after it is not its own.
+//! Marks where each tab, folded panel and box starts and ends, so that the text after it is not its own.
 
 use super::dom::{element_node, is_named, is_within, select, text_node};
 use super::html_text::{PANEL_END, is_division, is_heading};

@@ -2,8 +2,8 @@
 //! it ends cannot be told, so its whole page is doubted.
 
 use super::wording::{self, Force};
-use crate::markup::admonitions::ADMONITIONS;
 use crate::markup::code;
+use crate::markup::panels::ADMONITIONS;
 use content::text::prefix;
 use content::{Doubt, Marking};
 

@@ -5,7 +5,7 @@ use super::folder;
 use super::search::Search;
 use super::table::Rule;
 use super::wording;
-use crate::markup::admonitions::ADMONITIONS;
+use crate::markup::panels::ADMONITIONS;
 use crate::records::fields;
 use crate::records::record::Record;
 use content::text::{self, pattern};

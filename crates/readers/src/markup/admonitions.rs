@@ -1,15 +1,10 @@
 //! Admonitions and tabs that are written as lines of marks. Each becomes its label and its text.
 
-use super::panels::{self, Kind};
+use super::panels::{self, ADMONITIONS, Kind};
 use content::text::pattern;
 use regex::Regex;
 use std::borrow::Cow;
 use std::sync::LazyLock;
-
-pub const ADMONITIONS: &str = "note tip info warning caution danger important success check";
-
-/// Shortcodes whose first value is one of those.
-pub const BOXES: [&str; 5] = ["hint", "alert", "callout", "notice", "admonition"];
 
 static OPENING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
@@ -41,19 +36,17 @@ pub fn plain(source: Cow<'_, str>) -> Cow<'_, str> {
         return source;
     }
     // The margins of the indented boxes that are open, and the fence of the code that is.
-    let (mut text, mut open, mut fence) = (String::new(), Vec::<(usize, Open)>::new(), None);
-    // The open boxes between colons or slashes, and where the last heading is in `text`.
-    let (mut fenced, mut heading) = (Vec::<Open>::new(), 0);
+    let (mut text, mut open, mut fence) = (String::new(), Vec::<usize>::new(), None);
+    // The open boxes between colons or slashes.
+    let mut fenced = Vec::<Open>::new();
     for line in source.lines() {
         let words = line.trim_start_matches([' ', '\t']);
         let width: usize = line[..line.len() - words.len()]
             .chars()
             .map(|space| if space == '\t' { 4 } else { 1 })
             .sum();
-        while let Some((_, own)) =
-            open.pop_if(|(margin, _)| !words.is_empty() && width < *margin + 4)
-        {
-            own.close(&mut text, heading, open.len());
+        while open.pop_if(|margin| !words.is_empty() && width < *margin + 4).is_some() {
+            Open::Panel.close(&mut text);
         }
         let margin = " ".repeat(width.saturating_sub(4 * open.len()));
         let marks =
@@ -71,14 +64,13 @@ pub fn plain(source: Cow<'_, str>) -> Cow<'_, str> {
             (fence, marks) => fence.or(marks),
         };
         if let Some(name) = words.strip_prefix("== ").filter(|_| fence.is_none())
-            && let Some(row @ (Open::Tabs | Open::Panel)) = fenced.last_mut()
+            && let Some(row @ (Open::Tabs | Open::Tab)) = fenced.last_mut()
         {
-            std::mem::replace(row, Open::Panel).close(&mut text, heading, 0);
+            std::mem::replace(row, Open::Tab).close(&mut text);
             text.extend([&margin, &Kind::Tab.opening(&label("", name)), "\n"]);
             continue;
         }
         let Some(found) = opening else {
-            heading = if fence.is_none() && words.starts_with("##") { text.len() } else { heading };
             text.extend([
                 if open.is_empty() { line } else { &margin },
                 if open.is_empty() { "" } else { words },
@@ -94,21 +86,25 @@ pub fn plain(source: Cow<'_, str>) -> Cow<'_, str> {
             .trim()
             .trim_start_matches('[')
             .trim_end_matches(']');
-        let start = text.len() + margin.len();
         let line = match (found.name("kind"), found.name("alert")) {
             (Some(kind), _) if kind.is_empty() && title.is_empty() => {
                 if let Some(own) = fenced.pop() {
-                    own.close(&mut text, heading, fenced.len());
+                    own.close(&mut text);
                 }
                 String::new()
             }
             (Some(_), _) => {
                 let panel = Kind::of(part("kind"));
-                fenced.push(Open::of(panel, part("kind"), start));
-                panel.map_or_else(
-                    || label(part("kind"), title),
-                    |panel| panel.opening(&label("", title)),
-                )
+                fenced.push(match (panel, part("kind")) {
+                    (Some(_), _) => Open::Panel,
+                    (None, "tabs") => Open::Tabs,
+                    (None, _) => Open::Other,
+                });
+                match panel {
+                    Some(Kind::Box) => Kind::Box.opening(&label(part("kind"), title)),
+                    Some(panel) => panel.opening(&label("", title)),
+                    None => label(part("kind"), title),
+                }
             }
             (_, Some(_)) => format!("> {}", label(part("alert"), part("headline"))),
             _ => {
@@ -116,17 +112,14 @@ pub fn plain(source: Cow<'_, str>) -> Cow<'_, str> {
                 // A folded warning stays in the section that it warns of.
                 let is_question = matches!(kind, "question" | "faq") || name.ends_with(['?', '？']);
                 let panel = match kind {
-                    "" => Some(Kind::Tab),
-                    _ => (words.starts_with('?') && is_question).then_some(Kind::Fold),
+                    "" => Kind::Tab,
+                    _ if words.starts_with('?') && is_question => Kind::Fold,
+                    _ => Kind::Box,
                 };
-                open.push((width, Open::of(panel, kind, start)));
-                match panel {
-                    Some(panel) if !name.is_empty() && !ADMONITIONS.contains(kind) => {
-                        panel.opening(&label("", name))
-                    }
-                    Some(panel) => panel.opening(&label(kind, name)),
-                    None => label(kind, name),
-                }
+                open.push(width);
+                let is_named_alone =
+                    panel != Kind::Box && !name.is_empty() && !ADMONITIONS.contains(kind);
+                panel.opening(&label(if is_named_alone { "" } else { kind }, name))
             }
         };
         text.extend([&margin, &line, "\n"]);
@@ -139,35 +132,16 @@ enum Open {
     Panel,
     /// VitePress starts each tab in it with "== Name".
     Tabs,
-    /// With the start of its label.
-    Warning(usize),
+    /// The same, after such a line.
+    Tab,
     Other,
 }
 
 impl Open {
-    fn of(panel: Option<Kind>, kind: &str, start: usize) -> Self {
-        match kind {
-            _ if panel.is_some() => Self::Panel,
-            "tabs" => Self::Tabs,
-            "warning" | "caution" | "danger" | "important" => Self::Warning(start),
-            _ => Self::Other,
+    /// In a paragraph of its own, since the mark would undo a fence, a heading or a definition beside it.
+    fn close(self, text: &mut String) {
+        if matches!(self, Self::Panel | Self::Tab) {
+            text.extend([panels::END, "\n\n"]);
         }
-    }
-
-    /// A warning that holds a heading becomes a panel, so that its sections keep its label.
-    fn close(self, text: &mut String, last_heading: usize, depth: usize) {
-        // Each one moves the text that it holds.
-        const MAX_DEPTH: usize = 8;
-        match self {
-            Self::Panel => {}
-            Self::Warning(start) if start < last_heading && depth < MAX_DEPTH => {
-                let start = text.floor_char_boundary(start);
-                let label = text[start..].lines().next().unwrap_or_default().to_owned();
-                text.replace_range(start..start + label.len(), &Kind::Tab.opening(&label));
-            }
-            _ => return,
-        }
-        // On a line of its own, since beside a fence or a heading the mark would undo it.
-        text.extend([panels::END, "\n"]);
     }
 }

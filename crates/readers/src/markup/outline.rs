@@ -351,13 +351,46 @@ mod tests {
     }
 
     #[test]
-    fn a_heading_keeps_the_warning_that_holds_it() {
-        for warning in [
-            ":::danger[Never]\n\n### Go\n\nx\n\n:::",
-            "!!! danger \"Never\"\n\n    ### Go\n\n    x",
+    fn a_heading_keeps_the_box_that_holds_it() {
+        for (file, warning) in [
+            ("a.md", ":::danger[Never]\n\n### Go\n\nx\n\n:::"),
+            ("a.md", "!!! danger \"Never\"\n\n    ### Go\n\n    x"),
+            ("a.md", "{% hint style=\"danger\" title=\"Never\" %}\n### Go\n\nx\n{% endhint %}"),
+            ("a.md", "{{% danger \"Never\" %}}\n### Go\n\nx\n{{% /danger %}}"),
+            ("a.mdx", "<Danger title=\"Never\">\n### Go\n\nx\n</Danger>"),
+            ("a.mdx", "<Callout type=\"danger\" title=\"Never\">\n### Go\n\nx\n</Callout>"),
         ] {
-            let found = sections_of("a.md", &format!("# T\n\n{warning}\n\nSafe."));
-            assert_eq!(found, ["go | Go (Danger: Never) | x", "t | T | Safe."]);
+            let found = sections_of(file, &format!("# T\n\n{warning}\n\nSafe."));
+            assert_eq!(found, ["go | Go (Danger: Never) | x", "t | T | Safe."], "{warning}");
+        }
+    }
+
+    #[test]
+    fn a_box_in_html_names_its_headings_and_its_own_title_starts_no_section() {
+        let page = |inside| {
+            format!("<h1>T</h1><h2>A</h2>a<div class='alert alert-danger'>{inside}</div>Safe.")
+        };
+        assert_eq!(
+            sections_of("a.html", &page("<h4>Never</h4>x")),
+            ["a | A | a\n\nNever:\n\nx\n\nSafe."]
+        );
+        assert_eq!(
+            sections_of("a.html", &page("<p>Never</p><h3 id=go>Go</h3>x")),
+            ["a | A | a\n\nNever", "go | Go (Never) | x", "a-1 | A | Safe."]
+        );
+        assert_eq!(
+            sections_of("a.html", &page("<h3 id=go>Go</h3>x<h3 id=on>On</h3>y"))[1..],
+            ["go | Go (Danger) | x", "on | On (Danger) | y", "a-1 | A | Safe."]
+        );
+    }
+
+    #[test]
+    fn a_definition_just_after_a_panel_still_counts() {
+        for panel in ["!!! note", "=== \"Mac\""] {
+            let page =
+                format!("# T\n\n## A\n\n{panel}\n\n    [Pay].\n\n[Pay]: https://a.example/\n");
+            let found = sections_of("a.md", &page).concat();
+            assert!(found.ends_with("[Pay](https://a.example/)."), "{found}");
         }
     }
 

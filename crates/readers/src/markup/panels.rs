@@ -1,13 +1,15 @@
-//! Tabs and folded panels. Whatever their spelling, the readers put the same marks around them.
+//! Tabs, folded panels and boxes. Whatever their spelling, the readers put the same marks around them.
 //! The marks are taken out of the finished body, and its sections are told what they stand in.
 
 use super::outline;
 use content::Section;
 use content::edits::edited;
-use content::text::one_line;
+use content::text::{one_line, pattern};
+use regex::{Captures, Regex};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 // Unicode keeps these for a program's own use.
 const TAB: char = '\u{fdd0}';
@@ -16,7 +18,12 @@ const NAMED: char = '\u{fdd2}';
 pub const END: &str = "\u{fdd3}";
 /// Opens a panel at the start of its line. HTML has it, whose reader names the headings itself.
 pub const UNNAMED: &str = "\u{fdd4}";
-pub const MARKS: [char; 5] = [TAB, FOLD, NAMED, '\u{fdd3}', '\u{fdd4}'];
+const BOX: char = '\u{fdd5}';
+pub const MARKS: [char; 6] = [TAB, FOLD, NAMED, '\u{fdd3}', '\u{fdd4}', BOX];
+
+/// Lines that hold only the ends of panels, and the blank lines around them.
+static ENDS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!(r"\n(?:[ \t\n]*{END})+(?:[ \t]*\n)+")));
 
 /// That of HTML's `<summary>`.
 const FOLD_LEVEL: u8 = 6;
@@ -24,10 +31,21 @@ pub const MAX_NAME_BYTES: usize = 200;
 /// A heading names no more of the panels around it.
 const MAX_NAMES: usize = 3;
 
+pub const ADMONITIONS: &str = "note tip info warning caution danger important success check";
+
+/// Shortcodes whose first value is one of those.
+pub const BOXES: [&str; 5] = ["hint", "alert", "callout", "notice", "admonition"];
+
+pub fn is_box(name: &str) -> bool {
+    ADMONITIONS.split(' ').chain(BOXES).any(|known| known == name)
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Tab,
     Fold,
+    /// A warning, a note or the like.
+    Box,
 }
 
 impl Kind {
@@ -41,13 +59,18 @@ impl Kind {
             | "collapse" | "collapsible" | "dropdown" | "disclosure" | "faqitem" => {
                 Some(Self::Fold)
             }
-            _ => None,
+            name => is_box(name).then_some(Self::Box),
         }
     }
 
     /// `label`, as the start of a panel that runs to the next `END`.
     pub fn opening(self, label: &str) -> String {
-        format!("{}{label}{NAMED}", if self == Self::Tab { TAB } else { FOLD })
+        let mark = match self {
+            Self::Tab => TAB,
+            Self::Fold => FOLD,
+            Self::Box => BOX,
+        };
+        format!("{mark}{label}{NAMED}")
     }
 }
 
@@ -89,14 +112,21 @@ pub fn taken_out(body: String) -> (String, Vec<Panel>) {
     if !body.contains(MARKS) {
         return (body, Vec::new());
     }
+    let body = ENDS.replace_all(&body, |ends: &Captures| {
+        format!("\n{}\n", END.repeat(ends[0].matches(END).count()))
+    });
     let (mut text, mut panels, mut open) = (String::new(), Vec::<Panel>::new(), Vec::new());
     let mut line_start = 0;
     for letter in body.chars() {
         let at = if UNNAMED.starts_with(letter) { line_start } else { text.len() };
         line_start = if letter == '\n' { at + 1 } else { line_start };
         match letter {
-            _ if matches!(letter, TAB | FOLD) || UNNAMED.starts_with(letter) => {
-                let kind = if letter == TAB { Kind::Tab } else { Kind::Fold };
+            _ if matches!(letter, TAB | FOLD | BOX) || UNNAMED.starts_with(letter) => {
+                let kind = match letter {
+                    TAB => Kind::Tab,
+                    BOX => Kind::Box,
+                    _ => Kind::Fold,
+                };
                 open.push(panels.len());
                 panels.push(Panel { kind, name: String::new(), label: at..at, end: usize::MAX });
             }
@@ -131,7 +161,7 @@ pub fn add_sections(body: &str, panels: &[Panel], sections: &mut Vec<Section>) {
     let mut headings = std::mem::take(sections).into_iter().peekable();
     // For each open tab, its end and the number of its first section.
     let mut tabs: Vec<(usize, usize)> = Vec::new();
-    for panel in named(panels) {
+    for panel in named(panels).filter(|panel| panel.kind != Kind::Box) {
         let Range { start, end } = panel.label;
         sections.extend(std::iter::from_fn(|| headings.next_if(|one| one.span.start <= start)));
         let mut left = None;
@@ -148,7 +178,7 @@ pub fn add_sections(body: &str, panels: &[Panel], sections: &mut Vec<Section>) {
                 let levels = sections[first..].iter().map(|one| one.level);
                 levels.min().filter(|_| has_words && is_still_there)
             }
-            (Kind::Tab, None) => None,
+            _ => None,
         };
         tabs.extend((panel.kind == Kind::Tab).then_some((panel.end, sections.len())));
         let is_apart = end <= next && sections.last().is_none_or(|last| last.span.end <= start);
@@ -212,8 +242,8 @@ pub fn resume_sections(body: &str, title: &str, panels: &[Panel], sections: &mut
     sections.extend(later);
 }
 
-/// Writes after each heading the panels that it stands in, as in "Uninstall (macOS)". A tab that
-/// opens with a heading then needs no label, which would end the section before it.
+/// Writes after each heading the panels that it stands in, as in "Uninstall (macOS)". A tab or
+/// a box that opens with a heading then needs no label, which would end the section before it.
 pub fn with_headings_named(body: String, panels: &[Panel], sections: &mut [Section]) -> String {
     let (mut later, mut open, mut edits, mut added) =
         (named(panels).peekable(), Vec::new(), Vec::new(), 0);
@@ -224,7 +254,7 @@ pub fn with_headings_named(body: String, panels: &[Panel], sections: &mut [Secti
             while open.pop_if(|last: &mut &Panel| last.end <= panel.label.start).is_some() {}
             open.push(panel);
             let label = &panel.label;
-            let is_needless = panel.kind == Kind::Tab
+            let is_needless = panel.kind != Kind::Fold
                 && last_end <= label.start
                 && start < end.min(panel.end)
                 && body.get(label.end..start).is_some_and(|gap| gap.trim_start().is_empty())

@@ -39,6 +39,7 @@ pub fn read(
     let (is_mdx, is_template) = (format == Format::Mdx, rest.len() < source.len());
     let mut rendering = Rendering {
         read_partial: reader.read_partial,
+        is_pulled: settings.is_pulled(reader.file),
         ..Rendering::new(settings, partials, front_matter, is_mdx)
     };
     let page = match format {
