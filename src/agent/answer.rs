@@ -38,6 +38,9 @@ pub struct Grounded {
     pub score: f64,
     pub title: String,
     pub answer: String,
+    /// Those that stand above its section, and govern it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
     /// The section was too long to give whole, and has more than `answer`.
     pub continues: bool,
     pub citation: Citation,

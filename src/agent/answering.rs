@@ -192,7 +192,7 @@ impl Agent {
 
 fn grounded(
     article_id: String,
-    Read { origin, answer, text }: Read,
+    Read { origin, answer, warnings, text }: Read,
     grounded_by: Grounds,
 ) -> Grounded {
     Grounded {
@@ -201,6 +201,7 @@ fn grounded(
         title: origin.title,
         text,
         answer: answer.text,
+        warnings,
         continues: answer.is_cut,
         citation: Citation {
             source: origin.source,

@@ -22,6 +22,7 @@ pub struct Spot<'a> {
 pub struct Read {
     pub origin: Origin,
     pub answer: Excerpt,
+    pub warnings: Vec<String>,
     /// As much of the article as was read.
     pub text: String,
 }
@@ -65,5 +66,8 @@ pub async fn read(client: &Client, spot: &Spot<'_>) -> Result<Option<Read>> {
         (_, Some(_)) => Excerpt { text: words.to_owned(), is_cut: true },
         (None, None) => return Ok(None),
     };
-    Ok(Some(Read { origin, text: format!("{opening}\n\n{}", answer.text), answer }))
+    let start = opening.find(text::prefix(&text, 200)).unwrap_or(0);
+    let level = Some(text.len() - text.trim_start_matches('#').len()).filter(|marks| *marks > 0);
+    let warnings = text::warnings_above(&opening[..start], level.unwrap_or(usize::MAX));
+    Ok(Some(Read { origin, warnings, text: format!("{opening}\n\n{}", answer.text), answer }))
 }

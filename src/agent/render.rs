@@ -52,7 +52,8 @@ fn for_people(answer: &Answer, markdown: bool) -> String {
     match &answer.outcome {
         Outcome::Grounded(found) => {
             blocks.push(format!("{}{}", if markdown { "## " } else { "" }, line(&found.title)));
-            blocks.push(if markdown { quoted(&found.answer) } else { found.answer.clone() });
+            let texts = found.warnings.iter().chain([&found.answer]);
+            blocks.extend(texts.map(|text| if markdown { quoted(text) } else { text.clone() }));
             blocks.extend(found.continues.then(|| more.to_owned()));
             blocks.extend(found.needs_human_review.then(|| review.to_owned()));
             blocks.extend(

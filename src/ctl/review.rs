@@ -129,7 +129,16 @@ fn for_people(report: &Report) -> String {
             "data.lock is off, so only doubted articles need an entry in {LOCK_FILE}."
         ));
     }
-    let doubted = report.changes.iter().filter(|finding| finding.change == Change::Doubted).count();
+    let count = |change| report.changes.iter().filter(|finding| finding.change == change).count();
+    if count(Change::Gone) > 0 {
+        lines.push(format!(
+            "{LOCK_FILE} still lists what is gone, so it could come back unasked; `supportkb approve --all` drops it."
+        ));
+    }
+    let doubted = count(Change::Doubted);
+    if doubted > 0 {
+        lines.push("To keep a doubted article private, give it an audience such as `staff`, or name it in data.exclude.".to_owned());
+    }
     lines.push(match report.waiting {
         0 if report.fault.is_some() => "Mend the lock, and run this again.".to_owned(),
         0 => "Nothing waits for approval.".to_owned(),

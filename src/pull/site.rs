@@ -95,6 +95,10 @@ impl Site {
             }
             let old = stored(&url);
             let reply = self.ask(&url, old.as_ref().map(|(_, fetched, _)| fetched))?;
+            // A firewall sends it with 403 or 405, which say nothing of the page.
+            let is_a_challenge = ["cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated"]
+                .iter()
+                .any(|name| reply.header(name).is_some());
             match (reply.redirection(&url), reply.status, old) {
                 (Some(next), ..) => url = next,
                 (_, StatusCode::NOT_MODIFIED, Some((name, mut fetched, bytes))) => {
@@ -105,12 +109,19 @@ impl Site {
                     ));
                 }
                 (_, StatusCode::OK, _) => return Ok(Found::Document(document(url, reply).into())),
+                _ if is_a_challenge => bail!(
+                    "{} asks whether its reader is a robot; let the agent `supportkb` through the site's firewall",
+                    shown(&url)
+                ),
                 (_, status, _)
                     if status.is_client_error() && status != StatusCode::REQUEST_TIMEOUT =>
                 {
                     return Ok(Found::Nothing(format!("it answers {status}")));
                 }
-                (_, status, _) => bail!("{} answers {status}; pull again later", shown(&url)),
+                (_, status, _) => bail!(
+                    "{} answers {status}; pull again later, or name its path in the source's exclude",
+                    shown(&url)
+                ),
             }
         }
         Ok(Found::Nothing(format!("it redirects over {MAX_REDIRECTS} times")))

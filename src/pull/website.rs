@@ -222,6 +222,14 @@ impl Crawl<'_, '_> {
 
     fn add(&mut self, mut url: Url, alternates: Vec<String>) -> Result<()> {
         url.set_fragment(None);
+        // These only tell a site where its reader came from.
+        let is_tracking =
+            |pair: &&str| ["utm_", "gclid=", "fbclid="].iter().any(|start| pair.starts_with(start));
+        let query = Vec::from_iter(
+            url.query().unwrap_or_default().split('&').filter(|pair| !is_tracking(pair)),
+        )
+        .join("&");
+        url.set_query(Some(&*query).filter(|query| !query.is_empty()));
         let is_at_home = self.site.fetcher.is_at_home(&url);
         let is_meant = url.as_str().len() <= MAX_URL_BYTES
             && (is_at_home || !self.follows_links)

@@ -87,9 +87,11 @@ fn context(article: &Article, span: Option<Range<usize>>, most: usize) -> String
             .text;
     let above = first.into_iter().flat_map(|first| article.sections_above(first));
     let mut blocks = vec![format!("# {}", article.title)];
-    // A page's opening governs its sections only where it announces them, or has a warning.
+    // A page's opening governs its sections only where it announces them, or has a warning or a note.
     static GOVERNS: LazyLock<Regex> = LazyLock::new(|| {
-        text::pattern(&format!(r"[:：]\s*\z|(?im)^(>|⚠|[*_]*({WARNINGS}|deprecated)[*_\s]*(:|$))"))
+        text::pattern(&format!(
+            r"[:：]\s*\z|(?im)^(>|⚠|[*_]*({WARNINGS}|deprecated|note|info|remarque)[*_\s]*(:|$))"
+        ))
     });
     let opening = Some(&article.body[article.own_span(None)])
         .filter(|text| first.is_some() && GOVERNS.is_match(text));

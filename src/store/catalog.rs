@@ -3,7 +3,7 @@
 use super::load_summary::LoadSummary;
 use super::outage::Outage;
 use super::{lock_file, paging};
-use crate::catalog::{Admitted, Approved, Assembly, Judge, Key, Rules, Ruling, Sites};
+use crate::catalog::{Admitted, Approved, Assembly, Judge, Key, Rules, Ruling, Sites, Wait};
 use crate::policy::{OnInvalid, Policy};
 use anyhow::{Result, bail};
 use content::{Level, MAX_ARTICLES, ParsedFile, Problem};
@@ -18,6 +18,8 @@ pub struct Catalog {
     pub left_out: BTreeSet<String>,
     /// How many articles wait for a person's approval.
     pub waiting: usize,
+    /// How many of those are doubted.
+    doubted: usize,
     /// When an article next appears or expires, in seconds since 1970.
     pub next_change: Option<i64>,
 }
@@ -48,7 +50,7 @@ impl Catalog {
         mut problems: Vec<Problem>,
         policy: &Policy,
     ) -> Self {
-        let (mut waiting, mut paged, mut phrasings) = (0, Vec::new(), &[][..]);
+        let (mut waiting, mut doubted, mut paged, mut phrasings) = (0, 0, Vec::new(), &[][..]);
         let (mut admitted, mut left_out, mut changes) =
             (Vec::new(), BTreeSet::<&String>::new(), Vec::new());
         let (mut unseen, mut told) = (policy.data.columns.clone(), FxHashSet::default());
@@ -84,6 +86,7 @@ impl Catalog {
                     Err(veto) => {
                         changes.extend(veto.lifts);
                         waiting += usize::from(veto.wait.is_some());
+                        doubted += usize::from(veto.wait == Some(Wait::Doubted));
                         problems.push(Problem::withheld(
                             veto.level,
                             (file, draft.line),
@@ -148,6 +151,7 @@ impl Catalog {
             by_audience,
             problems,
             waiting,
+            doubted,
             left_out: left_out.into_iter().cloned().collect(),
             next_change: changes.into_iter().min(),
         }
@@ -182,10 +186,10 @@ impl Catalog {
         all.filter(|article| is_alone || seen.insert(article.indexed_digest())).cloned().collect()
     }
 
-    /// A lock that is missing matters only while something waits for it.
+    /// A lock that is missing matters only while it withholds something. A doubt does so with any lock.
     pub(super) fn missing_its_lock(mut self) -> Self {
         let cause = "it is missing; run `supportkb review`, then `supportkb approve`";
-        self.problems.extend((self.waiting > 0).then(|| lock_file::fault(1, cause)));
+        self.problems.extend((self.waiting > self.doubted).then(|| lock_file::fault(1, cause)));
         self.problems.sort();
         self
     }

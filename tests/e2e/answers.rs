@@ -100,6 +100,19 @@ fn the_links_of_an_answer_work_outside_its_page() {
 }
 
 #[test]
+fn a_section_comes_with_the_warnings_above_it() {
+    let sections = "## Rinse\n\nWarning: Not this one.\n\n## Descale\n\nSteps follow.\n\n:::danger\n\nNever on model K2.\n\n:::\n\n\
+        ### With lemon\n\nCaution: Nor this one.\n\n### With vinegar\n\nBoil the vinegar.";
+    let page = long_page("Kettle\n\n> **Warning:** Unplug it.", sections);
+    let reply = Site::of(&[("a.md", &page)]).ask("boil vinegar");
+    assert_eq!(reply["answer"], "### With vinegar\n\nBoil the vinegar.");
+    assert_eq!(
+        reply["warnings"],
+        json!(["> **Warning:** Unplug it.", "Danger:\n\nNever on model K2."])
+    );
+}
+
+#[test]
 fn a_section_is_read_with_those_under_it() {
     let page = "# Plans\n\nIntro.\n\n## Team\n\nTen seats.\n\n### Extras\n\nAudit.\n\n## Solo\n\nOne seat.";
     let mut session = Site::of(&[("plans.md", page)]).serve();

@@ -165,7 +165,7 @@ fn html_gives_its_tabs_warnings_icons_and_macros() {
         ),
         (
             "<p>Fill it.</p><aside class=warning>Never overfill.</aside><aside><a href=/x>Menu</a></aside>",
-            "Fill it. Never overfill.",
+            "Fill it. ⚠ Never overfill.",
         ),
         (
             "<table><tr><th>A<th>B<tr><td><svg aria-label=Included></svg><td><i class='fa fa-times'></i></table>",

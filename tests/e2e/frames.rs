@@ -56,7 +56,7 @@ fn content_that_every_page_repeats_stays() {
         </section><section><h2>Steps</h2><p>Open @ now.<p>Then save.</section>\
         <h2>See also</h2><ul><li><a href=https://x.test/>Terms</a></ul>",
     );
-    let body = "Unplug it.\n\n## Prerequisites\n\nAn account.\n\n## Steps\n\nOpen Parcels now.\n\n\
+    let body = "⚠ Unplug it.\n\n## Prerequisites\n\nAn account.\n\n## Steps\n\nOpen Parcels now.\n\n\
         Then save.\n\n## See also\n\n- [Terms](https://x.test/)";
     assert_eq!(shown(&site, "Parcels"), json!(["Parcels", body]));
 }

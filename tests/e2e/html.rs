@@ -174,6 +174,19 @@ fn a_layout_or_a_mark_joins_and_changes_no_words() {
         ),
         ("<p class=flex><span>$</span><span>9</span><span>.99</span>", "$9.99"),
         ("<p>Acme<sup>®</sup> Cloud", "Acme® Cloud"),
+        ("<p>&gt; 50 seats", "\\> 50 seats"),
+        (
+            "<table><tr><th>5<br>100 €<br>net<th><pre>cd a\nrm b</pre></table>",
+            "| 5 <br> 100 € net | ``` cd a <br> rm b ``` |\n|---|---|",
+        ),
+        (
+            "<p class=tabs-menu><span class=tabs-link>iOS</span><span class=tabs-link>Android</span></p><div class=tab>Tap.</div><div class=tab>Hold.</div>",
+            "iOS: Tap.\n\nAndroid: Hold.",
+        ),
+        (
+            "<div class=accordion__item-title>Fees</div><div style='display:none'>None.</div>",
+            "###### Fees\n\nNone.",
+        ),
         ("<p>CO<sub>2</sub> costs $50<sub>4</sub>", "CO2 costs $50_4"),
         ("<p># of seats<br> <b>##</b> two<br>#general", "\\# of seats\n\\## two\n#general"),
         ("<p><code># root</code><h2># of seats</h2>Two", "`# root`\n\n## # of seats\n\nTwo"),

@@ -125,6 +125,7 @@ fn a_pull_that_cannot_read_everything_changes_nothing() {
 fn links_are_followed_under_one_address_by_the_sites_rules() {
     let (web, elsewhere) = (Web::start(), Web::start());
     let links = [
+        "a?utm_source=home",
         "a#x",
         "a?sort=date",
         "secret/",
@@ -245,6 +246,15 @@ fn a_page_that_stands_in_for_an_article_is_named_and_not_served() {
     assert_eq!(site.check().0, json!(["help/errors", "help/latin", "help/sign-in"]));
     assert_eq!(site.serve().get("help/latin")["body"], "Deux journées.");
     assert_has(&site.ctl(&["review"]).text(1), &["doubted: help/quiet", "X-Robots-Tag"]);
+}
+
+#[test]
+fn a_firewalls_challenge_removes_no_page() {
+    let (web, site) = small_site();
+    pull(&site);
+    web.set("/hours/", reply(403, "cf-mitigated: challenge", "Just a moment..."));
+    assert_has(&site.ctl(&["pull"]).stderr, &["/hours/ asks whether its reader is a robot"]);
+    assert_eq!(site.check().0, json!(["help/billing/refunds", "help/hours"]));
 }
 
 #[test]

@@ -12,6 +12,7 @@ pub mod words;
 
 pub use encoding_rs::{Encoding, UTF_8};
 pub use excerpt::{Excerpt, excerpt, excerpt_within, is_short};
+pub use governing::warnings_above;
 pub use inert::{escaped, quoted};
 pub use language::{Language, Role};
 pub use quote::{MIN_QUOTE_CHARS, Quote};

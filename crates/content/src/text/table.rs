@@ -13,6 +13,8 @@ pub struct Row {
 }
 
 pub struct Table {
+    /// The cells of the rows above the header.
+    pub above: Vec<String>,
     pub header: Row,
     /// Without empty rows and repeats of the header.
     pub rows: Vec<Row>,
@@ -23,7 +25,14 @@ impl Table {
         mut rows: impl Iterator<Item = Row>,
         is_header: impl Fn(&[String]) -> bool,
     ) -> Option<Self> {
-        let header = rows.by_ref().take(MAX_ROWS_ABOVE_HEADER).find(|row| is_header(&row.cells))?;
+        let mut above = Vec::new();
+        let header = rows.by_ref().take(MAX_ROWS_ABOVE_HEADER).find_map(|row| {
+            if is_header(&row.cells) {
+                return Some(row);
+            }
+            above.extend(row.cells);
+            None
+        })?;
         let filled = |cells: &[String]| cells.iter().any(|cell| !cell.trim().is_empty());
         let checked = |mut row: Row| {
             if filled(row.cells.get(header.cells.len()..).unwrap_or_default()) {
@@ -34,7 +43,7 @@ impl Table {
             row
         };
         let rows = rows.filter(|row| filled(&row.cells) && row.cells != header.cells);
-        Some(Self { rows: rows.map(checked).collect(), header })
+        Some(Self { above, rows: rows.map(checked).collect(), header })
     }
 
     /// Reads CSV or TSV. The separator is the one under which a header shows.

@@ -56,6 +56,8 @@ pub fn text(
         };
         match (key.as_str(), value.as_str()) {
             ("type" | "kind" | "variant", value) if is(ADMONITIONS, value) => kind = Some(value),
+            ("type", "warn") => kind = Some("warning"),
+            ("type", "error") if name == "Callout" => kind = Some("danger"),
             ("icon" | "name", value) if name == "Icon" => {
                 icon = Some(value).filter(|value| *value != "{")
             }

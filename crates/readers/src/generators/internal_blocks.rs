@@ -1,10 +1,11 @@
 //! Blocks whose name or properties say that they are for staff, in any generator's spelling.
 
+use crate::markings::doubts::of_parts;
 use crate::markings::wording::{self, Force};
 use crate::markup::code;
 use crate::markup::panels::BOXES;
-use content::text::pattern;
-use content::{Doubt, Marking};
+use content::Marking;
+use content::text::{one_line, pattern};
 use regex::{Captures, Regex};
 use rustc_hash::FxHashSet;
 use std::ops::Range;
@@ -43,19 +44,19 @@ pub fn is_closing_property(name: &str, value: &str, least: Force) -> bool {
 /// Where they are. One whose end cannot be told is a doubt.
 pub fn find(source: &str, is_mdx: bool, doubts: &mut Vec<Marking>) -> Vec<Range<usize>> {
     let marks = || MARK.captures_iter(source).filter_map(Mark::new);
-    if !marks().any(|mark| mark.is_internal() || mark.has_a_warning()) {
+    if !marks().any(|mark| mark.is_internal() || mark.warning().is_some()) {
         return Vec::new();
     }
     let code = code::spans(source, is_mdx);
     let marks = || marks().filter(|mark| !code::holds(&code, mark.span.start));
     let closed: FxHashSet<&str> = marks().filter(Mark::closes).map(|mark| mark.pair()).collect();
-    let (mut spans, mut is_doubted, mut rest) = (Vec::<Range<usize>>::new(), false, marks());
+    let (mut spans, mut signs, mut rest) = (Vec::<Range<usize>>::new(), Vec::new(), marks());
     while let Some(mark) = rest.next() {
         if mark.closes() || spans.last().is_some_and(|last| mark.span.start < last.end) {
             continue;
         }
         if !mark.is_internal() {
-            is_doubted |= mark.has_a_warning();
+            signs.extend(mark.warning());
         } else if mark.opening.starts_with(['!', '?', '>']) {
             spans.push(mark.span.start..mark.end_of_box(source));
         } else if !mark.is_empty() && closed.contains(mark.pair()) {
@@ -68,12 +69,11 @@ pub fn find(source: &str, is_mdx: bool, doubts: &mut Vec<Marking>) -> Vec<Range<
                     depth == 0
                 });
             spans.push(mark.span.start..end.map_or(source.len(), |end| end.span.end));
-        } else {
-            is_doubted |= !mark.may_be_a_word();
+        } else if !mark.may_be_a_word() {
+            signs.push(one_line(mark.name, 40));
         }
     }
-    let words = "a box or a tag in it says that it is a draft or for staff";
-    doubts.extend(is_doubted.then(|| Marking::Doubt(Doubt::Status, words.to_owned())));
+    doubts.extend(of_parts("a box or a tag in it marks a draft or a part for staff, by", &signs));
     spans
 }
 
@@ -135,7 +135,7 @@ impl<'a> Mark<'a> {
         };
         // As in `{% callout internal %}`.
         let is_its_kind = BOXES.contains(&self.name)
-            && !self.has_a_warning()
+            && self.warning().is_none()
             && self
                 .rest
                 .split_whitespace()
@@ -147,12 +147,11 @@ impl<'a> Mark<'a> {
     }
 
     /// A box titled "Internal only" may speak of itself or of the whole page.
-    fn has_a_warning(&self) -> bool {
+    fn warning(&self) -> Option<String> {
         let title = self.properties().find(|(name, _)| *name == "title").map(|(_, title)| title);
         let is_element = self.opening == "<" && self.name.starts_with(char::is_lowercase);
-        !is_element
-            && wording::phrases(title.unwrap_or(self.rest))
-                .any(|phrase| wording::label(phrase, Force::Firm).is_some())
+        let mut phrases = wording::phrases(title.unwrap_or(self.rest)).filter(|_| !is_element);
+        phrases.find_map(|phrase| wording::label(phrase, Force::Firm))
     }
 
     /// A quotation ends at a blank line, and MkDocs' box where its indent does.

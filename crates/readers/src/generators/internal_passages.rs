@@ -1,10 +1,11 @@
 //! Passages for staff that no tag encloses: between two comments, or in a quotation with a label.
 
 use crate::markings::banners;
+use crate::markings::doubts::of_parts;
 use crate::markings::wording::{self, Force};
 use crate::markup::code;
+use content::Marking;
 use content::text::pattern;
-use content::{Doubt, Marking};
 use regex::Regex;
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -55,7 +56,7 @@ pub fn may_be_in(source: &str) -> bool {
 
 /// Where they are, outside `code`. A region that lacks its start or its end is a doubt.
 pub fn find(source: &str, code: &[Range<usize>], doubts: &mut Vec<Marking>) -> Vec<Range<usize>> {
-    let (mut spans, mut open, mut bare, mut is_doubted) = (Vec::new(), Vec::new(), None, false);
+    let (mut spans, mut open, mut bare, mut signs) = (Vec::new(), Vec::new(), None, Vec::new());
     for comment in COMMENT.captures_iter(source) {
         let span = comment.get_match().range();
         match edge(&comment[1]).filter(|_| !code::holds(code, span.start)) {
@@ -63,20 +64,16 @@ pub fn find(source: &str, code: &[Range<usize>], doubts: &mut Vec<Marking>) -> V
             Some(Edge::Bare) if open.is_empty() => bare = bare.or(Some(span.start)),
             Some(Edge::End) => match open.pop().or_else(|| bare.take()) {
                 Some(start) => spans.push(start..span.end),
-                None => is_doubted = true,
+                None => signs.push("end".to_owned()),
             },
             _ => {}
         }
     }
-    is_doubted |= CLASS.captures_iter(source).any(|class| {
-        wording::identifier(&class[1], Force::Plain).is_some()
-            && !code::holds(code, class.get_match().start())
-    });
-    if is_doubted || !open.is_empty() {
-        let words =
-            "a comment or a class in it marks a part for staff, which lacks its start or its end";
-        doubts.push(Marking::Doubt(Doubt::Status, words.to_owned()));
-    }
+    signs.extend(open.iter().map(|_| "start".to_owned()));
+    let classes =
+        CLASS.captures_iter(source).filter(|class| !code::holds(code, class.get_match().start()));
+    signs.extend(classes.filter_map(|class| wording::identifier(&class[1], Force::Plain)));
+    doubts.extend(of_parts("a comment or a class in it marks a part for staff, which lacks its start or its end and has only", &signs));
     let quotations = quotations(source, code);
     // At the top of a page, such a label may speak of all of it.
     doubts

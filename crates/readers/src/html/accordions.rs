@@ -6,8 +6,7 @@ use ego_tree::NodeId;
 use rustc_hash::FxHashMap;
 use scraper::{ElementRef, Html};
 
-const BUTTONS: &str =
-    "[aria-expanded], [data-toggle=collapse], [data-bs-toggle=collapse], button.accordion";
+const BUTTONS: &str = "[aria-expanded], [data-toggle=collapse], [data-bs-toggle=collapse], button.accordion, .accordion__item-title";
 const MAX_QUESTION_NODES: usize = 40;
 
 /// Returns the panels, which a click would show, each with its button.

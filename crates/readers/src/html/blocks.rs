@@ -173,13 +173,14 @@ impl Cutter<'_> {
             return None;
         }
         let first = nodes.first().and_then(|node| ElementRef::wrap(*node));
+        let is_a_footnote = unlinked.trim_start().starts_with(['*', '†']) && !label.is_empty();
         let kind = if first.is_some_and(html_text::is_heading) {
             BlockKind::Heading
         } else if has(&["pre"]) {
             BlockKind::Remark
         } else if has(&["button", "input"]) && !has(&["li", "td"]) {
             BlockKind::Controls
-        } else if position.is_in_remark {
+        } else if position.is_in_remark || is_a_footnote {
             BlockKind::Remark
         } else if has(&["a"]) && !is_sentence && label.chars().count() <= MAX_LABEL_LETTERS {
             BlockKind::Links

@@ -1,12 +1,12 @@
 //! What one page's own structure shows to be no part of its content.
 
-use super::dom::{remove, select};
+use super::dom::{is_named, remove, select};
 use super::html_text::is_heading;
 use content::text::pattern;
-use ego_tree::NodeId;
+use ego_tree::{NodeId, NodeRef};
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
-use scraper::{ElementRef, Html};
+use scraper::{ElementRef, Html, Node};
 use std::sync::LazyLock;
 
 const AROUND_CONTENT: &str = "header, footer, aside, .sidebar, .navbar, #sidebar";
@@ -22,7 +22,7 @@ pub fn clear(document: &mut Html) -> Option<NodeId> {
     // Confluence puts the author and the comments around this.
     let wiki = only("#main-content.wiki-content");
     let content = wiki.or_else(|| only("main, [role=main]")).or_else(|| only("article"));
-    let mut furniture = select(document, "pre button");
+    let mut furniture = select(document, "pre button, [role=banner], [role=contentinfo]");
     furniture.extend(select(document, "pre").into_iter().flat_map(tools_of_code));
     furniture.extend(tables_of_contents(document));
     if content.is_none() {
@@ -31,6 +31,19 @@ pub fn clear(document: &mut Html) -> Option<NodeId> {
     let furniture = furniture.iter().map(|element| element.id()).collect();
     remove(document, furniture);
     content
+}
+
+/// Where a banner may be, as opposed to a menu's entry.
+pub fn unlinked_texts(document: &Html) -> Vec<NodeId> {
+    let is_control = |above: NodeRef<Node>| {
+        ElementRef::wrap(above)
+            .is_some_and(|one| is_named(one, &["a", "button", "label", "li", "head"]))
+    };
+    let texts = document.root_element().descendants().filter(|node| {
+        node.value().as_text().is_some_and(|text| text.contains(char::is_alphabetic))
+            && !node.ancestors().take(3).any(is_control)
+    });
+    texts.map(|text| text.id()).collect()
 }
 
 /// Leaves a link such as "¶" without its sign, but in place, since it may hold its heading's id.

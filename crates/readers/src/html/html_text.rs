@@ -1,5 +1,5 @@
 //! Writes HTML as light Markdown. So that codes and paths read as on the page, nothing is escaped
-//! but a "#" that would start a section.
+//! but a "#" or a ">" that would start a section or a quotation.
 
 use super::dom::is_named;
 use super::heading_ids::{heading_id, id_of, is_target};
@@ -124,7 +124,7 @@ impl Writer {
         }
         let starts_a_line = !self.is_inline && (self.text.is_empty() || self.text.ends_with('\n'));
         let after_marks =
-            text.trim_start().strip_prefix('#').map(|rest| rest.trim_start_matches('#'));
+            text.trim_start().strip_prefix(['#', '>']).map(|rest| rest.trim_start_matches('#'));
         let text = if starts_a_line
             && after_marks.is_some_and(|rest| !rest.starts_with(|next: char| !next.is_whitespace()))
         {
@@ -189,7 +189,7 @@ impl Writer {
             "ul" | "ol" => self.block(&self.list(element)),
             "table" if !tables::is_layout(element) => {
                 let in_cell = Self { is_in_cell: true, ..self.apart() };
-                self.block(&tables::written(element, |cell| in_cell.line_of(cell)))
+                self.block(&tables::written(element, |cell| in_cell.inline(cell)))
             }
             "table" | "td" | "th" => self.block(&self.inside(element)),
             "blockquote" => {

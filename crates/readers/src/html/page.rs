@@ -27,7 +27,7 @@ const MAX_DEPTH: usize = 256;
 const MAX_ATTRIBUTES: usize = 1000;
 
 const NEVER_READ: &str = "script, style, template, noscript, svg, canvas, object, select, textarea, \
-    nav, dialog, [role=navigation], [role=search], [role=banner], [role=contentinfo], \
+    nav, dialog, [role=navigation], [role=search], \
     .breadcrumb, .breadcrumbs, .headerlink, .hash-link, table.properties:has(.property-row)";
 const CONFLUENCE: &str = "#main-content.wiki-content, body#com-atlassian-confluence, meta[name=ajs-page-id], \
     meta[name=confluence-space-key]";
@@ -117,6 +117,7 @@ pub fn page(source: &str) -> Result<PageText, String> {
     let hidden = prune(&mut document, &mut page.markings);
     page.other_title = stated.or_else(|| words_of(&select(&document, "h1")));
 
+    let unlinked = furniture::unlinked_texts(&document);
     let content = furniture::clear(&mut document);
     let content = content.and_then(|id| ElementRef::wrap(document.tree.get(id)?));
     if let Some(main) = content {
@@ -129,6 +130,9 @@ pub fn page(source: &str) -> Result<PageText, String> {
     let kept = FxHashSet::from_iter(
         content.descendants().chain([document.tree.root()]).map(|node| node.id()),
     );
+    let outside = unlinked.iter().filter(|id| !kept.contains(id));
+    let mut outside = outside.filter_map(|id| document.tree.get(*id)?.value().as_text());
+    page.markings.extend(outside.find_map(|text| doubts::of_frame(text)));
     let hidden = hidden.iter().filter(|(holder, _)| kept.contains(holder));
     html.page.hidden = hidden.map(|(_, text)| FxBuildHasher.hash_one(text)).collect();
     page.html = Some(html);
@@ -242,7 +246,7 @@ fn prune(document: &mut Html, markings: &mut Vec<Marking>) -> Vec<(NodeId, Strin
     raised::mark(document, &styles);
     side_by_side::part(document, &styles);
     footnotes::place(document);
-    folded.extend(callouts::name_headings(document).into_iter().map(|own| (own, own)));
+    folded.extend(callouts::settle(document).into_iter().map(|own| (own, own)));
     panel_bounds::mark(document, folded);
     texts
 }

@@ -6,15 +6,15 @@ use scraper::ElementRef;
 /// Further to the right a merged cell is not repeated, or a small table could fill the memory.
 const MAX_MERGED_COLUMNS: usize = 50;
 
-/// `line_of` writes what a cell or a caption holds.
-pub fn written(table: ElementRef, line_of: impl Fn(ElementRef) -> String) -> String {
+/// `text_of` writes what a cell or a caption holds.
+pub fn written(table: ElementRef, text_of: impl Fn(ElementRef) -> String) -> String {
     let mut lines = Vec::new();
     // For each column, a cell from above that reaches down, and how far.
     let mut spans: Vec<(String, usize)> = Vec::new();
     for row in parts(table, &["tr"]) {
         let is_first = !lines.last().is_some_and(|last: &String| last.starts_with('|'));
         if !is_named(row, &["tr"]) {
-            let text = line_of(row);
+            let text = one_line(&text_of(row));
             lines.extend(
                 (!text.is_empty()).then(|| if is_first { text } else { format!("| {text} |") }),
             );
@@ -38,7 +38,7 @@ pub fn written(table: ElementRef, line_of: impl Fn(ElementRef) -> String) -> Str
                     .unwrap_or(1_usize)
                     .clamp(1, 50)
             };
-            let text = line_of(cell).replace('|', "\\|");
+            let text = one_line(&text_of(cell)).replace('|', "\\|");
             // A merged cell is repeated, briefly, so that each row reads alone.
             let repeat = content::text::whole_words(&text, 80).to_owned();
             for text in std::iter::once(text)
@@ -54,6 +54,19 @@ pub fn written(table: ElementRef, line_of: impl Fn(ElementRef) -> String) -> Str
         lines.extend(is_first.then(|| format!("|{}", "---|".repeat(cells.len()))));
     }
     lines.join("\n")
+}
+
+/// A space alone would make one amount of "5" and "100", and one command of two.
+fn one_line(text: &str) -> String {
+    let (mut joined, mut is_in_code) = (String::new(), false);
+    for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        let is_fence = line == "```";
+        let would_merge = (is_in_code && !is_fence && !joined.ends_with("```"))
+            || (joined.ends_with(char::is_numeric) && line.starts_with(char::is_numeric));
+        is_in_code ^= is_fence;
+        joined.extend([if would_merge { " <br> " } else { " " }, line]);
+    }
+    content::text::one_line(&joined, usize::MAX)
 }
 
 /// A table that lays the page out, and holds no data.

@@ -1,28 +1,75 @@
 //! A part for staff that a label opens and nothing closes, as in "Internal note: use code 4". Where
 //! it ends cannot be told, so its whole page is doubted.
 
+use super::doubts;
 use super::wording::{self, Force};
 use crate::markup::code;
 use crate::markup::panels::ADMONITIONS;
-use content::text::prefix;
-use content::{Doubt, Marking};
+use content::Marking;
+use content::text::{prefix, words};
 
 const MAX_LINE_BYTES: usize = 200;
+/// Each is sought in the whole page. Any further one counts as a label.
+const MAX_SUBJECTS: usize = 20;
 
-pub fn within(body: &str) -> Option<Marking> {
+pub fn within(title: &str, body: &str) -> Option<Marking> {
     let (mut end, mut code) = (0, None);
-    let words = body.split_inclusive('\n').find_map(|line| {
+    let (mut signs, mut subjects, mut prose) = (Vec::new(), Vec::new(), vec![title]);
+    for line in body.split_inclusive('\n') {
         let start = end;
         end += line.len();
-        let words = label(prefix(line.trim(), MAX_LINE_BYTES))?;
+        let short = prefix(line.trim(), MAX_LINE_BYTES);
+        let (sign, subject) = match label(short) {
+            Some(sign) => (sign, None),
+            None if let Some((sign, subject)) = heading(short, &body[end..]) => {
+                (sign, Some(subject))
+            }
+            None => {
+                prose.push(line);
+                continue;
+            }
+        };
         let beside =
             [body[..start].trim_end().lines().next_back(), body[end..].trim_start().lines().next()];
         let code = code.get_or_insert_with(|| code::spans(body, false));
         let is_an_example = code::holds(code, end - line.trim_start().len())
             || (is_a_term(line) && beside.into_iter().flatten().any(is_a_term));
-        (!is_an_example).then_some(words)
-    })?;
-    Some(Marking::Doubt(Doubt::Status, format!("a heading or a label in it says \"{words}\"")))
+        match subject.filter(|_| subjects.len() < MAX_SUBJECTS) {
+            _ if is_an_example => {}
+            Some(subject) => subjects.push((sign, subject)),
+            None => signs.push(sign),
+        }
+    }
+    // A help desk's own manual has a section on "Internal notes", and then speaks of them.
+    let prose = if subjects.is_empty() { String::new() } else { singular(&prose.join(" ")) };
+    let unspoken = subjects.into_iter().filter(|(_, subject)| !prose.contains(&singular(subject)));
+    signs.extend(unspoken.map(|(sign, _)| sign));
+    doubts::of_parts("a heading or a label in it says", &signs)
+}
+
+fn singular(text: &str) -> String {
+    format!(" {} ", words::plain(text)).replace("s ", " ")
+}
+
+/// The marking words of a heading, a tab or a column that may also name a subject, and that name.
+fn heading<'a>(line: &'a str, rest: &str) -> Option<(String, &'a str)> {
+    let marking = |name: &'a str, least| {
+        let is_telling = |sign: &String| {
+            ["intern", "draft", "brouillon", "wip"].iter().any(|start| sign.starts_with(start))
+        };
+        Some((wording::label(name, least).filter(is_telling)?, name))
+    };
+    let for_staff =
+        |name| marking(name, Force::Weak).filter(|(sign, _)| sign.starts_with("intern"));
+    if line.starts_with('#') {
+        let mut bracketed =
+            line.split(['[', '(']).skip(1).filter_map(|rest| rest.split([']', ')']).next());
+        for_staff(line).or_else(|| bracketed.find_map(|name| marking(name, Force::Plain)))
+    } else if line.starts_with('|') && rest.trim_start_matches(['|', ' ', ':']).starts_with("--") {
+        line.split('|').filter(|name| note(name).is_some()).find_map(for_staff)
+    } else {
+        for_staff(line.strip_suffix(':')?)
+    }
 }
 
 fn label(line: &str) -> Option<String> {

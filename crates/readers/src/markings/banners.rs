@@ -61,6 +61,14 @@ fn banner(line: &str, is_first: bool, is_introduced: bool) -> Option<String> {
             || (is_prose && (is_boxed || is_alone || speaks_of_itself || (is_first && at == 0)));
         // A cell or an item may say who can use a feature.
         wording::label(phrase, if stands_out { Force::Plain } else { Force::Firm })
+            .or_else(|| first_clause(phrase).filter(|_| is_prose))
             .filter(|_| !is_item || (is_first && is_alone))
     })
+}
+
+/// "For internal use only, and not for partners". After "Do not share", a sentence may go on to say what.
+fn first_clause(phrase: &str) -> Option<String> {
+    let end = [", ", " and ", " et "].iter().filter_map(|joint| phrase.find(joint)).min()?;
+    wording::label(&phrase[..end], Force::Firm)
+        .filter(|sign| sign.contains("intern") || sign.contains("confidenti"))
 }

@@ -79,15 +79,19 @@ pub fn of_field(name: &str, key: &str, value: &Value) -> Option<Marking> {
     let text = names_in(value);
     let text = prefix(&text, MAX_LABEL_BYTES);
     let is_an_address = text.contains('/') && !text.contains(' ');
+    let is_short = text.split_whitespace().nth(MAX_STATUS_WORDS).is_none();
     let words = match key {
         _ if is_an_address => None,
         _ if SHOWING.is_match(key) => Stated::new(name, value).is(NO).then(|| "no".to_owned()),
         _ if text.len() < 8 && Stated::new(name, value).is(YES) => {
             wording::identifier(name, Force::Plain)
         }
-        _ if is_status_name(key) && text.split_whitespace().nth(MAX_STATUS_WORDS).is_none() => {
-            wording::status(text)
+        _ if is_short
+            && ["audience", "permission", "destinataire"].iter().any(|stem| key.contains(stem)) =>
+        {
+            wording::status(text).or_else(|| wording::readers(text))
         }
+        _ if is_short && is_status_name(key) => wording::status(text),
         // These repeat the title, or name a picture.
         _ if ["title", "label", "name", "icon"].iter().any(|end| key.ends_with(end)) => {
             wording::in_title(text)
@@ -95,6 +99,31 @@ pub fn of_field(name: &str, key: &str, value: &Value) -> Option<Marking> {
         _ => wording::phrases(text).find_map(|phrase| wording::label(phrase, Force::Plain)),
     }?;
     Some(Marking::Doubt(Doubt::Status, format!("`{}` says \"{words}\"", one_line(name, 40))))
+}
+
+/// One doubt for all the parts of a page that have these `signs`. The lock keeps what it quotes, so
+/// that an approval covers no further part.
+pub fn of_parts(what: &str, signs: &[String]) -> Option<Marking> {
+    let (first, more) = signs.split_first()?;
+    let mut words = format!("{what} \"{first}\"");
+    if !more.is_empty() {
+        let others = one_line(&more.join(", "), 80);
+        words += &format!(", and others say \"{others} ({} more)\"", more.len());
+    }
+    Some(Marking::Doubt(Doubt::Status, words))
+}
+
+/// For a text that stands outside a page's content. Elsewhere a menu may have a part called "Internal".
+pub fn of_frame(text: &str) -> Option<Marking> {
+    let words = wording::phrases(prefix(text, MAX_LABEL_BYTES)).find_map(|phrase| {
+        let is_a_stamp = |sign: &String| {
+            !phrase.contains(char::is_lowercase)
+                && ["draft", "brouillon", "confidenti"].iter().any(|start| sign.starts_with(start))
+        };
+        wording::label(phrase, Force::Firm)
+            .or_else(|| wording::label(phrase, Force::Plain).filter(is_a_stamp))
+    })?;
+    Some(Marking::Doubt(Doubt::Stamp, format!("its header, footer or banner says \"{words}\"")))
 }
 
 pub fn of_confluence() -> Marking {

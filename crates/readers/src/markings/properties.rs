@@ -11,6 +11,7 @@ use crate::records::record::Record;
 use content::text::{self, pattern};
 use content::{Field, Marking, Settings, field};
 use regex::Regex;
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 const MAX_OPENING_BYTES: usize = 1 << 16;
@@ -59,7 +60,11 @@ pub fn opening(file: &str, starts: [&str; 2], search: Search) -> Vec<Marking> {
 
 /// The text under a Notion page's title, less its properties. Those that hold its answer stay, as
 /// do those that the policy asks for.
-pub fn without_notions(text: &str, settings: &Settings) -> Option<String> {
+pub fn without_notions(
+    text: &str,
+    settings: &Settings,
+    left_out: &mut BTreeSet<String>,
+) -> Option<String> {
     let (block, rest) = text.split_once("\n\n").unwrap_or((text, ""));
     let key = |line: &str| Some(field::key(&PROPERTY.captures(line)?[1]));
     let first = key(block.lines().next()?).filter(|_| block.starts_with(char::is_alphanumeric))?;
@@ -74,6 +79,9 @@ pub fn without_notions(text: &str, settings: &Settings) -> Option<String> {
         if let Some(key) = key(line) {
             is_kept = settings.extra_name(&key).is_some()
                 || fields::names(Field::Body, None).any(|name| name == key);
+            left_out.extend(
+                PROPERTY.captures(line).filter(|_| !is_kept).map(|found| found[1].to_owned()),
+            );
         }
         is_kept
     });

@@ -5,10 +5,13 @@ use super::table::{self, CONTAINERS, FOREIGN, MARKINGS, Rule};
 use super::values::{Stated, kept_from_search};
 use crate::records::fields::{self, Export, Source};
 use content::text::one_line;
-use content::{Field, Marking, Settings, field};
+use content::{Doubt, Field, Marking, Settings, field};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 use std::sync::LazyLock;
+
+/// Fields that describe the group that an article is in.
+const GROUPS: &str = "folder section category collection";
 
 type Rows = Vec<(Option<Source>, Rule)>;
 
@@ -54,6 +57,11 @@ impl Search<'_> {
         let nested = (!above.is_empty()).then(|| self.rule(&format!("{above}.{key}"))).flatten();
         let published = self.export.and_then(|export| export.published);
         let read = |rule| Stated::new(name, value).under(rule, published, self.settings.date_order);
+        // Strapi, Ghost and Zammad have no other word for a draft.
+        if key == "publishedat" && value.is_null() {
+            let words = format!("`{}` is \"null\"", one_line(name, 40));
+            return found.push(Marking::Doubt(Doubt::Status, words));
+        }
         if let Some(rule) = nested.or_else(|| self.rule(&key)) {
             return found.extend(read(rule));
         }
@@ -123,6 +131,8 @@ impl Search<'_> {
         };
         let mut inner = Vec::new();
         for block in blocks.iter().filter_map(Value::as_object) {
+            let name = block.get("name").filter(|_| is_among(GROUPS));
+            inner.extend(name.and_then(|name| doubts::of_field(key, key, name)));
             match block
                 .get("name")
                 .or(block.get("key"))
@@ -136,7 +146,7 @@ impl Search<'_> {
             }
         }
         // The status of an article's folder does not approve the article.
-        let approves = is_own && !is_among("folder section category collection ancestors cascade");
+        let approves = is_own && !is_among(GROUPS) && !is_among("ancestors cascade");
         found.extend(inner.into_iter().filter(|marking| match marking {
             Marking::Approved => approves,
             Marking::Unclear(_) => is_own,

@@ -68,10 +68,11 @@ pub const MARKINGS: &[(Option<Source>, &str, Rule)] = &[
     (None, "published ispublished publie publiee approved isapproved approuve approuvee valide validee \
         active isactive actif", Rule::Published),
     (None, "publishdate pubdate publishat publishedat publishon validfrom datedepublication publishedtime \
-        publicationdate publishedon scheduledat embargo embargountil embargodate", Rule::From),
+        publicationdate publishedon scheduledat embargo embargountil embargodate datedemiseenligne \
+        debutdevalidite datededebutdevalidite", Rule::From),
     (None, "expires expiry expirydate expiresat expireson expiration expirationdate expirationtime \
         deletedat archivedat unpublishdate unpublishat expire expirele datedexpiration dateexpiration", Rule::Until),
-    (None, "validto validuntil valablejusquau validejusquau findevalidite", Rule::LastDay),
+    (None, "validto validuntil valablejusquau validejusquau findevalidite datedefindevalidite datefindevalidite", Rule::LastDay),
     (None, "audience audiences publiccible visibility visibilite", Rule::Audience),
     (None, "access acces accesslevel classification confidentiality confidentialite sensitivity privacy \
         visibleto visiblefor restrictedto usersegment", Rule::AudienceBut(OPEN)),
@@ -140,7 +141,7 @@ pub const FOREIGN: &str = "author authors owner createdby updatedby lasteditedby
     labels statistics attachments image images cover hero banner menu menus sidebar layout nav \
     navigation links pages related resources expandable update version history target comments toc sitemap";
 
-pub const APPROVED: &str = "approved published publish online live enligne current approuve approuvee publie publiee valide validee";
+pub const APPROVED: &str = "approved published publish active actif online live enligne current approuve approuvee publie publiee valide validee";
 /// Any other status is withheld too, but as a fault: it may be a typo.
 pub const UNAPPROVED: &str = "draft brouillon archived archive archivee retired retire retiree review \
     inreview needsreview pendingreview unreviewed unapproved notapproved pending enattente enrelecture avalider unpublished notpublished depublie outdated deprecated \

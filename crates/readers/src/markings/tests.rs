@@ -80,8 +80,8 @@ fn an_opening_line_is_doubted_unless_it_is_prose() {
     check(
         Doubt::Status,
         ("a.md", "# A\n\n%\n\nText."),
-        "> Internal only – do not share¦**DRAFT**¦This page is a draft.¦Ce document est confidentiel.¦Owner: Ann\n\nReview status: awaiting legal¦- Status: Draft¦| Status | Draft |\n|---|---|¦:::warning\nFor internal use only.\n:::¦> ⚠️ Ne pas diffuser aux clients¦Do not share outside Example.¦<Draft />¦Intro.\n\n:::note Staff only\nCode.\n:::",
-        "All calls are confidential.¦A video is public, private, or unlisted.¦Do not share your password.¦The states are:\n\n- Draft\n- Sent¦## Draft\n\nNot sent yet.¦```\nStatus: Draft\n```¦Status: beta¦Classification: not confidential¦Replace <private> with it.¦| Status | Meaning |\n|---|---|\n| Draft | Not sent |",
+        "> Internal only – do not share¦**DRAFT**¦This page is a draft.¦Ce document est confidentiel.¦Owner: Ann\n\nReview status: awaiting legal¦- Status: Draft¦| Status | Draft |\n|---|---|¦:::warning\nFor internal use only.\n:::¦> ⚠️ Ne pas diffuser aux clients¦Do not share outside Example.¦This article is for internal use only and must stay with us.¦Ce document est réservé à un usage interne.¦Ne pas communiquer au client¦**DO NOT SEND TO CUSTOMERS**¦<Draft />¦Intro.\n\n:::note Staff only\nCode.\n:::",
+        "All calls are confidential.¦A video is public, private, or unlisted.¦Do not share your password.¦Do not share, lend or sell your pass.¦The states are:\n\n- Draft\n- Sent¦## Draft\n\nNot sent yet.¦```\nStatus: Draft\n```¦Status: beta¦Classification: not confidential¦Replace <private> with it.¦| Status | Meaning |\n|---|---|\n| Draft | Not sent |",
     );
 }
 
@@ -241,8 +241,8 @@ fn a_part_for_staff_with_no_end_doubts_its_page() {
     check(
         Doubt::Status,
         ("a.md", &page),
-        "!!! note \"Internal note\"\n\n    Code.¦:::note Internal note\nCode.\n:::¦**Internal note:** code.¦Note interne : code.¦Staff only: code.¦## Internal only¦## Internal notes (do not share)¦<details><summary>Internal only</summary>Code.</details>¦Code.\n{: .internal-only }",
-        "## Internal notes¦## Agents only¦## WIP¦## Your code: do not share¦Warning: Do not share with anyone.¦Internal use: five computers.¦**Public reply:** all see it.\n\n**Internal note:** your team sees it.¦- **Internal note:** only agents see it.¦Draft: not sent yet.¦Internal: a call within the office.¦Note: do not share your password.¦```\nInternal note: x\n```¦Text.\n{: .note }",
+        "!!! note \"Internal note\"\n\n    Code.¦:::note Internal note\nCode.\n:::¦**Internal note:** code.¦Note interne : code.¦Staff only: code.¦## Internal only¦## Internal notes (do not share)¦<details><summary>Internal only</summary>Code.</details>¦Code.\n{: .internal-only }¦## Internal notes¦## Notes internes\n\nA.\n\n## Notes internes¦## Procédure interne¦## Prices [DRAFT]¦## Escalation (internal)¦=== \"Internal\"\n\n    Code.¦| Case | Internal notes |\n|---|---|",
+        "## Internal notes\n\nAn internal note is for your team.¦## Invoices (draft)\n\nDrafts are not sent.¦## Your address (private)¦## Internal links¦## Draft¦| Internal | External |\n|---|---|¦## Agents only¦## WIP¦## Your code: do not share¦Warning: Do not share with anyone.¦Internal use: five computers.¦**Public reply:** all see it.\n\n**Internal note:** your team sees it.¦- **Internal note:** only agents see it.¦Draft: not sent yet.¦Internal: a call within the office.¦Note: do not share your password.¦```\nInternal note: x\n```¦Text.\n{: .note }",
     );
     check(
         Doubt::Status,
@@ -288,4 +288,58 @@ fn other_ways_to_say_not_public_are_doubts() {
         "state content=California",
         "status content=live",
     );
+}
+
+#[test]
+fn a_banner_outside_the_text_is_a_stamp() {
+    check(
+        Doubt::Stamp,
+        ("a.html", "<body>%<main><h1>A</h1><p>Text.</main>"),
+        "<header role=banner>INTERNAL USE ONLY</header>¦<div>DRAFT - v2</div>¦<footer>Acme - Internal use only</footer>",
+        "<aside><p>INTERNAL</p><a href=a>Staff only</a></aside>¦<footer>Do not share my data</footer>¦<div hidden>DRAFT</div>",
+    );
+    check(
+        Doubt::Stamp,
+        ("a.csv", "%\nQuestion,Answer\nQ,A"),
+        "INTERNAL USE ONLY,¦FAQ support - USAGE INTERNE",
+        "Our FAQ,¦Drafts and sent mail",
+    );
+    let sheet =
+        read(&[("a.csv", "Question,Answer\nA,a\nINTERNAL - DO NOT SHARE,\nB,b\nBilling,\nC,c")]);
+    let open = sheet.articles.iter().filter(|row| !row.markings.iter().any(Marking::restricts));
+    assert_eq!(
+        Vec::from_iter(open.filter_map(|row| Some(&*row.article.as_ref()?.title))),
+        ["A", "C"]
+    );
+}
+
+#[test]
+fn an_entry_of_an_export_is_doubted_for_its_group_or_its_readers() {
+    check(
+        Doubt::Status,
+        ("a.json", r#"[{"id": "a", "title": "A", "body": "B", %}]"#),
+        r#""publishedAt": null¦"permission": "AGENTS"¦"visibility_status": "UNLISTED"¦"category": {"name": "Internal"}¦"target_audience": "Support agents"¦"summary": "INTERNAL ONLY - do not share""#,
+        r#""permission": "ALL"¦"category": {"name": "Internal links"}¦"target_audience": "Customers"¦"status": "Active""#,
+    );
+}
+
+#[test]
+fn each_further_part_for_staff_is_another_doubt() {
+    for part in
+        [":::warning[Do not share]\nA.\n:::", "**Internal note:** a.", "<!-- begin internal -->"]
+    {
+        let doubts = |count: usize| {
+            let page = "# A\n\n".to_owned()
+                + &"Words.\n\n".repeat(10)
+                + &format!("{part}\n\nB.\n\n").repeat(count);
+            let parsed = read(&[("a.md", &page)]);
+            Vec::from_iter(markings(&parsed).filter_map(|marking| match marking {
+                Marking::Doubt(_, words) => {
+                    Some(String::from_iter(words.split('"').skip(1).step_by(2)))
+                }
+                _ => None,
+            }))
+        };
+        assert!(doubts(1) != doubts(2) && doubts(30) != doubts(31), "{part}");
+    }
 }

@@ -9,8 +9,8 @@ use std::sync::LazyLock;
 /// These are hardly ever a page's subject.
 const FIRM: &str = "(internal|staff|employee|employees|agent|agents)( use| eyes)? only\
     |internalonly|staffonly|internal use|wip|under nda|under embargo|embargoed\
-    |(do not|don t|must not be|not to be) (publish|published|share|shared|distribute|distributed\
-    |circulate|forward|disclose|release)|not (yet )?(ready |intended |approved |meant )?for (the )?\
+    |(do not|don t|(must|should) not be|not to be) (publish|published|share|shared|distribute|distributed\
+    |circulate|forward|disclose|release|(send|sent) to (customers|clients))|not (yet )?(ready |intended |approved |meant )?for (the )?\
     (customer|customers|clients|publication|publishing|distribution|circulation|release|public|external)\
     |not customer facing|(strictly|highly|company) confidential|strictement (confidentiel|interne)\
     |ne (pas|doit pas etre) (publier|publie|diffuser|diffuse|partager|partage|distribuer|communiquer\
@@ -27,12 +27,12 @@ const PLAIN: &str = "draft|brouillon|ebauche|work in progress|unpublished|unappr
 const PLURAL: &str = "drafts|brouillons|internes|confidentiels|prives";
 /// With one of these, the words may name a feature, as "Internal notes" does.
 const NOUNS: &str = "note|notes|pages|articles|content|contenu|files|information|informations\
-    |documents|guides|procedures|process|processes|runbook|runbooks|team|support|comment|section|block|faq";
+    |documents|guides|procedure|procedures|process|processes|runbook|runbooks|team|support|comment|section|block|faq";
 const FILLERS: &str = "this|is|has|a|an|the|still|currently|for|and|only|use|strictly|very|intended|please|yet\
     |doc|docs|document|documentation|page|article|guide|kb|wiki|copy|version|rev|working|final|first|early\
     |rough|old|proprietary|privileged|company|staff|status|classification|of|with|to|externally|publicly\
     |outside|customers|clients|ce|cet|cette|est|un|une|le|la|l|de|du|sur|et|aux|encore|usage|uniquement\
-    |merci|statut|externe|en|by|until|before|without|par|hors|avant|sans|avec";
+    |merci|statut|au|client|customer|reserve|destine|externe|en|by|until|before|without|par|hors|avant|sans|avec";
 const MAX_WORDS: usize = 24;
 
 static KNOWN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
@@ -121,7 +121,7 @@ pub fn stamp(phrase: &str) -> Option<String> {
 pub fn status(value: &str) -> Option<String> {
     static WAITING: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            "^(?:pending|awaiting|waiting|needs (?:work|update|changes)|to do|todo|to review|in progress|on hold|rejected|en attente|en cours|a faire|a revoir|a verifier|refuse|rejete) ",
+            "^(?:unlisted|pending|awaiting|waiting|needs (?:work|update|changes)|to do|todo|to review|in progress|on hold|rejected|en attente|en cours|a faire|a revoir|a verifier|refuse|rejete) ",
         )
     });
     let plain = words::plain(value) + " ";

@@ -351,36 +351,49 @@ mod tests {
     }
 
     #[test]
-    fn a_heading_keeps_the_box_that_holds_it() {
-        for (file, warning) in [
-            ("a.md", ":::danger[Never]\n\n### Go\n\nx\n\n:::"),
-            ("a.md", "!!! danger \"Never\"\n\n    ### Go\n\n    x"),
-            ("a.md", "{% hint style=\"danger\" title=\"Never\" %}\n### Go\n\nx\n{% endhint %}"),
-            ("a.md", "{{% danger \"Never\" %}}\n### Go\n\nx\n{{% /danger %}}"),
-            ("a.mdx", "<Danger title=\"Never\">\n### Go\n\nx\n</Danger>"),
-            ("a.mdx", "<Callout type=\"danger\" title=\"Never\">\n### Go\n\nx\n</Callout>"),
+    fn a_box_names_its_headings_and_its_own_title_starts_no_section() {
+        for (file, open, close, indent) in [
+            ("a.md", ":::danger", ":::", ""),
+            ("a.md", "!!! danger", "", "    "),
+            ("a.md", "{% hint style=\"danger\" %}", "{% endhint %}", ""),
+            ("a.md", "{{% danger %}}", "{{% /danger %}}", ""),
+            ("a.mdx", "<Danger>", "</Danger>", ""),
+            ("a.mdx", "<Callout type=\"error\">", "</Callout>", ""),
         ] {
-            let found = sections_of(file, &format!("# T\n\n{warning}\n\nSafe."));
-            assert_eq!(found, ["go | Go (Danger: Never) | x", "t | T | Safe."], "{warning}");
+            let part = |name| format!("{indent}### {name}\n\n{indent}x\n\n");
+            let page = |inside| format!("# T\n\n## A\n\n{open}\n{inside}{close}\n\nSafe.");
+            let [titled, parted] = [part("Go {#go}"), part("Go") + &part("On")]
+                .map(|inside| sections_of(file, &page(inside)));
+            assert_eq!(titled, ["a | A | Danger: Go\n\nx\n\nSafe."], "{open}");
+            assert_eq!(
+                parted[1..],
+                ["go | Go (Danger) | x", "on | On (Danger) | x", "a-1 | A | Safe."],
+                "{open}"
+            );
         }
     }
 
     #[test]
-    fn a_box_in_html_names_its_headings_and_its_own_title_starts_no_section() {
-        let page = |inside| {
-            format!("<h1>T</h1><h2>A</h2>a<div class='alert alert-danger'>{inside}</div>Safe.")
-        };
+    fn so_does_a_box_in_html() {
+        let sections =
+            |callout| sections_of("a.html", &format!("<h1>T</h1><h2>A</h2>a{callout}Safe."));
+        for callout in [
+            "<div class='alert alert-danger'><h4>Never</h4>x</div>",
+            "<div class='alert alert-warning'><div class=alert-heading role=heading>Never</div>x</div>",
+            "<div class=callout-red><h3>Never</h3>x</div>",
+            "<details class=warning><summary>Never</summary>x</details>",
+        ] {
+            assert_eq!(sections(callout), ["a | A | a\n\n⚠ Never:\n\nx\n\nSafe."], "{callout}");
+        }
         assert_eq!(
-            sections_of("a.html", &page("<h4>Never</h4>x")),
-            ["a | A | a\n\nNever:\n\nx\n\nSafe."]
+            sections(
+                "<div class='admonition info'><p class=admonition-title>Pro</p><h3 id=go>Go</h3>x</div>"
+            ),
+            ["a | A | a\n\nPro", "go | Go (Pro) | x", "a-1 | A | Safe."]
         );
         assert_eq!(
-            sections_of("a.html", &page("<p>Never</p><h3 id=go>Go</h3>x")),
-            ["a | A | a\n\nNever", "go | Go (Never) | x", "a-1 | A | Safe."]
-        );
-        assert_eq!(
-            sections_of("a.html", &page("<h3 id=go>Go</h3>x<h3 id=on>On</h3>y"))[1..],
-            ["go | Go (Danger) | x", "on | On (Danger) | y", "a-1 | A | Safe."]
+            sections("<div class=warning-box><h3 id=go>Go</h3>x<h3 id=on>On</h3>y</div>")[1..],
+            ["go | ⚠ Go | x", "on | On (⚠) | y", "a-1 | A | Safe."]
         );
     }
 

@@ -28,6 +28,8 @@ static ENDS: LazyLock<Regex> =
 /// That of HTML's `<summary>`.
 const FOLD_LEVEL: u8 = 6;
 pub const MAX_NAME_BYTES: usize = 200;
+/// A longer box with a heading is a section, and no aside of the section around it.
+pub const MAX_ASIDE_BYTES: usize = 1000;
 /// A heading names no more of the panels around it.
 const MAX_NAMES: usize = 3;
 
@@ -107,11 +109,37 @@ pub fn end_panel(text: &mut String) {
     }
 }
 
+/// A short box that opens with its only heading stays in the section that it speaks of.
+fn with_titles_as_labels(body: &str) -> Cow<'_, str> {
+    static TITLED: LazyLock<Regex> = LazyLock::new(|| {
+        let text = format!("[^{}]*", String::from_iter(MARKS));
+        pattern(&format!(r"{BOX}({text}){NAMED}\s*#{{2,6}} +(.+)\n({text}){END}"))
+    });
+    TITLED.replace_all(body, |found: &Captures| {
+        let (whole, [label, title, text]) = found.extract();
+        if text.len() > MAX_ASIDE_BYTES
+            || title.contains(MARKS)
+            || !outline::headings(text).is_empty()
+        {
+            return whole.to_owned();
+        }
+        let title = outline::own_id(title).map_or(title, |(_, id)| &title[..id.start]);
+        let gap = if label.ends_with(':') { " " } else { "\n\n" };
+        let label = format!("{label}{gap}{title}");
+        format!(
+            "{}\n\n{}{END}",
+            Kind::Box.opening(label.trim_start()),
+            text.trim_start_matches('\n')
+        )
+    })
+}
+
 /// The body without its marks, and its panels in order.
 pub fn taken_out(body: String) -> (String, Vec<Panel>) {
     if !body.contains(MARKS) {
         return (body, Vec::new());
     }
+    let body = with_titles_as_labels(&body);
     let body = ENDS.replace_all(&body, |ends: &Captures| {
         format!("\n{}\n", END.repeat(ends[0].matches(END).count()))
     });

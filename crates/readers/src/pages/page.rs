@@ -147,7 +147,8 @@ pub fn add(
     }
     body.truncate(body.trim_end().len());
     if folder::notion_title(reader.file).is_some() {
-        body = properties::without_notions(&body, reader.settings).unwrap_or(body);
+        body = properties::without_notions(&body, reader.settings, &mut reader.parsed.left_out)
+            .unwrap_or(body);
     }
     let above = source
         .filter(|source| source.ends_with('\n'))

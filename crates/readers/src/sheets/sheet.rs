@@ -3,10 +3,11 @@
 use crate::articles::building::Identity;
 use crate::articles::reader::{Reader, too_many};
 use crate::markings::table::Rule;
+use crate::markings::wording::{self, Force};
 use crate::raw_entry::RawEntry;
-use content::text::one_line;
 use content::text::table::{self, Table};
-use content::{Field, Level, MAX_ARTICLES, Marking, Settings, Unreadable, field};
+use content::text::{one_line, prefix};
+use content::{Doubt, Field, Level, MAX_ARTICLES, Marking, Settings, Unreadable, field};
 
 pub const MAX_COLUMNS: usize = 256;
 pub const NO_HEADER: &str = "no header was found; name two columns Question and Answer (or \
@@ -54,12 +55,21 @@ pub fn read(table: Table, may_be_cut: bool, reader: &mut Reader) -> Result<(), U
     let last_marking = header.iter().rposition(|name| {
         search.rule(&field::key(name)).is_some_and(|rule| rule != Rule::Harmless)
     });
+    let banner = table.above.iter().find_map(|cell| wording::in_title(prefix(cell, 1000)));
+    let mut divider = None;
     for row in table.rows {
+        // A row of one cell heads those under it.
+        if let Some(cell) = only_cell(&row.cells) {
+            divider = wording::label(cell, Force::Plain);
+        }
         if let Some(fault) = row.fault {
             reader.report(Level::Fault, row.line, format!("this row is withheld: {fault}"));
             continue;
         }
         let mut entry = entry(header, &row.cells, settings);
+        entry.markings.extend(banner.iter().chain(&divider).map(|words| {
+            Marking::Doubt(Doubt::Stamp, format!("a line above its row says \"{words}\""))
+        }));
         if let Some(column) = last_marking.filter(|column| may_be_cut && *column >= row.cells.len())
         {
             let name = one_line(&header[column], 40);
@@ -70,6 +80,11 @@ pub fn read(table: Table, may_be_cut: bool, reader: &mut Reader) -> Result<(), U
         reader.add(entry, row.line, Identity::Title)?;
     }
     Ok(())
+}
+
+fn only_cell(cells: &[String]) -> Option<&str> {
+    let mut filled = cells.iter().filter(|cell| !cell.trim().is_empty());
+    filled.next().filter(|_| filled.next().is_none()).map(String::as_str)
 }
 
 fn entry<'a>(header: &[String], cells: &[String], settings: &'a Settings) -> RawEntry<'a> {

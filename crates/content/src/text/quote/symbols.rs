@@ -61,7 +61,10 @@ pub fn spell(text: &str, mut take: impl FnMut(char, Range<usize>)) {
             }
             '\u{2010}'..='\u{2015}' | '\u{2212}' => give('-'),
             '"' | '\u{2018}'..='\u{201f}' | '«' | '»' | '‹' | '›' | '\u{2bc}' => give('\''),
-            // Decomposed, "10²" would read as "102".
+            // As the readers write them. Decomposed, "10²" would read as "102".
+            '²' | '³' | '¹' | '⁰'..='⁹' if let Some(digit) = raised(letter) => {
+                raised(last).is_none().then_some('^').into_iter().chain([digit]).for_each(give)
+            }
             _ if letter.is_ascii() || letter.is_numeric() => give(letter.to_ascii_lowercase()),
             _ => decompose_compatible(letter, |part| {
                 caseless::Caseless::default_case_fold(std::iter::once(part)).for_each(&mut give)
@@ -69,6 +72,10 @@ pub fn spell(text: &str, mut take: impl FnMut(char, Range<usize>)) {
         }
         last = letter;
     }
+}
+
+fn raised(letter: char) -> Option<char> {
+    "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().zip('0'..).find(|(own, _)| *own == letter).map(|(_, digit)| digit)
 }
 
 pub fn of(text: &str) -> Vec<Symbol> {

@@ -208,7 +208,7 @@ fn a_symbol_has_one_spelling_and_knows_whether_it_is_joined() {
         ("a -5 1-5 -a", "a -5 1 - 5 - a"),
         ("a--b -- c --force", "a - b - c - - force"),
         ("a\u{ad}b\u{200b}c\u{2013}«d»", "abc - ' d '"),
-        ("É ﬁ ß 10² 密码", "e\u{301} fi ss 10² 密 码"),
+        ("É ﬁ ß 10² 密码", "e\u{301} fi ss 10 ^ 2 密 码"),
     ] {
         let mut spelt = String::new();
         for symbol in symbols::of(text) {
