@@ -8,8 +8,7 @@ use ego_tree::NodeId;
 use rustc_hash::{FxHashMap, FxHashSet};
 use scraper::{ElementRef, Html};
 
-const PANELS: &str =
-    "[role=tabpanel], .tab-pane, .tab-panel, .tabbed-block, .tabs-section, .tabs-menu ~ .tab";
+const PANELS: &str = "[role=tabpanel], .tab-pane, .tab-panel, .tabbed-block, .tabs-section, .tabs-link ~ .tab, .tabs-menu ~ .tab";
 const TABS: &str =
     "[role=tab], [data-toggle=tab], [data-bs-toggle=tab], .tabbed-labels > label, .tabs-link";
 

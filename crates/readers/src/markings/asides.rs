@@ -7,6 +7,8 @@ use crate::markup::code;
 use crate::markup::panels::ADMONITIONS;
 use content::Marking;
 use content::text::{prefix, words};
+use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
 
 const MAX_LINE_BYTES: usize = 200;
 /// Each is sought in the whole page. Any further one counts as a label.
@@ -14,11 +16,12 @@ const MAX_SUBJECTS: usize = 20;
 
 pub fn within(title: &str, body: &str) -> Option<Marking> {
     let (mut end, mut code) = (0, None);
-    let (mut signs, mut subjects, mut prose) = (Vec::new(), Vec::new(), vec![title]);
+    let (mut signs, mut prose) = (Vec::new(), vec![title]);
     for line in body.split_inclusive('\n') {
         let start = end;
         end += line.len();
         let short = prefix(line.trim(), MAX_LINE_BYTES);
+        let short = short.rsplit_once(" {#").map_or(short, |(words, _id)| words);
         let (sign, subject) = match label(short) {
             Some(sign) => (sign, None),
             None if let Some((sign, subject)) = heading(short, &body[end..]) => {
@@ -34,16 +37,18 @@ pub fn within(title: &str, body: &str) -> Option<Marking> {
         let code = code.get_or_insert_with(|| code::spans(body, false));
         let is_an_example = code::holds(code, end - line.trim_start().len())
             || (is_a_term(line) && beside.into_iter().flatten().any(is_a_term));
-        match subject.filter(|_| subjects.len() < MAX_SUBJECTS) {
-            _ if is_an_example => {}
-            Some(subject) => subjects.push((sign, subject)),
-            None => signs.push(sign),
-        }
+        signs.extend((!is_an_example).then_some((sign, subject)));
     }
     // A help desk's own manual has a section on "Internal notes", and then speaks of them.
-    let prose = if subjects.is_empty() { String::new() } else { singular(&prose.join(" ")) };
-    let unspoken = subjects.into_iter().filter(|(_, subject)| !prose.contains(&singular(subject)));
-    signs.extend(unspoken.map(|(sign, _)| sign));
+    let (text, mut spoken) = (OnceCell::new(), FxHashMap::default());
+    let mut is_spoken_of = |subject: &str| {
+        let has_room = spoken.len() < MAX_SUBJECTS;
+        *spoken.entry(singular(subject)).or_insert_with_key(|subject| {
+            has_room && text.get_or_init(|| singular(&prose.join(" "))).contains(subject)
+        })
+    };
+    signs.retain(|(_, subject)| !subject.is_some_and(&mut is_spoken_of));
+    let signs = Vec::from_iter(signs.into_iter().map(|(sign, _)| sign));
     doubts::of_parts("a heading or a label in it says", &signs)
 }
 

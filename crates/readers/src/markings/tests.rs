@@ -247,7 +247,7 @@ fn a_part_for_staff_with_no_end_doubts_its_page() {
     check(
         Doubt::Status,
         ("a.html", "<h1>A</h1><p>Words.<h2>B</h2>%"),
-        "<p><b>Internal note:</b> code.¦<p><svg aria-label=Lock></svg> Internal note: code.",
+        "<h3 id=h_01ab>Internal notes</h3>Code.¦<p><b>Internal note:</b> code.¦<p><svg aria-label=Lock></svg> Internal note: code.",
         "<p>Note: code.",
     );
     assert_eq!(

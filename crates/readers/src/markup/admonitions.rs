@@ -138,10 +138,10 @@ enum Open {
 }
 
 impl Open {
-    /// In a paragraph of its own, since the mark would undo a fence, a heading or a definition beside it.
+    /// On a line of its own, since beside a fence or a heading the mark would undo it.
     fn close(self, text: &mut String) {
         if matches!(self, Self::Panel | Self::Tab) {
-            text.extend([panels::END, "\n\n"]);
+            text.extend([panels::END, "\n"]);
         }
     }
 }

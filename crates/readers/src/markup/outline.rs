@@ -399,9 +399,10 @@ mod tests {
 
     #[test]
     fn a_definition_just_after_a_panel_still_counts() {
-        for panel in ["!!! note", "=== \"Mac\""] {
-            let page =
-                format!("# T\n\n## A\n\n{panel}\n\n    [Pay].\n\n[Pay]: https://a.example/\n");
+        for panel in
+            ["!!! note\n\n    [Pay].\n", "=== \"Mac\"\n\n    [Pay].\n", "<Note>\n[Pay].\n</Note>"]
+        {
+            let page = format!("# T\n\n## A\n\n{panel}\n[Pay]: https://a.example/\n");
             let found = sections_of("a.md", &page).concat();
             assert!(found.ends_with("[Pay](https://a.example/)."), "{found}");
         }

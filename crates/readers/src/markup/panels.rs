@@ -109,6 +109,12 @@ pub fn end_panel(text: &mut String) {
     }
 }
 
+/// So that a definition on the next line is not taken for more of a paragraph. [`taken_out`] undoes it.
+pub fn with_ends_apart(text: String) -> String {
+    static ALONE: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"\n[ \t]*{END}+\n")));
+    if text.contains(END) { ALONE.replace_all(&text, "$0\n").into_owned() } else { text }
+}
+
 /// A short box that opens with its only heading stays in the section that it speaks of.
 fn with_titles_as_labels(body: &str) -> Cow<'_, str> {
     static TITLED: LazyLock<Regex> = LazyLock::new(|| {

@@ -32,7 +32,8 @@ pub fn page(source: &str, file: &str, rendering: &mut Rendering) -> Result<PageT
     });
     let text = templates::filled(text, rendering);
     let source_headings = anchors::source_headings(&text);
-    Ok(PageText { source_headings, ..titled(footnotes::placed(visible(text, rendering)?)) })
+    let text = panels::with_ends_apart(visible(text, rendering)?);
+    Ok(PageText { source_headings, ..titled(footnotes::placed(text)) })
 }
 
 /// MDX's imports and exports: whole paragraphs, until their braces close.
