@@ -188,7 +188,7 @@ fn a_layout_or_a_mark_joins_and_changes_no_words() {
             "###### Fees\n\nNone.",
         ),
         ("<p>CO<sub>2</sub> costs $50<sub>4</sub>", "CO2 costs $50_4"),
-        ("<p># of seats<br> <b>##</b> two<br>#general", "\\# of seats\n\\## two\n#general"),
+        ("<p># of seats<br> <b>##</b> two<br><b>#</b>general", "\\# of seats\n\\## two\n#general"),
         ("<p><code># root</code><h2># of seats</h2>Two", "`# root`\n\n## # of seats\n\nTwo"),
         ("<del><p>Old.</p><p>Older.</p></del><p>New.", "~~Old.~~\n\n~~Older.~~\n\nNew."),
         (

@@ -111,7 +111,7 @@ fn article(
         body = PICTURE.replace_all(&body, "[$1]").into_owned();
     }
     let summary = entry.text(Field::Summary)?.unwrap_or_default().trim().to_owned();
-    entry.markings.extend(banners::within(&summary, 1));
+    entry.markings.extend(doubts::of_summary(&summary));
     let body_is_extra = body.trim().is_empty();
     if body_is_extra {
         body = written_out(&summary, &extra).ok_or(
@@ -121,8 +121,8 @@ fn article(
     }
     let written = entry.body_line.map(|line| (line, FxBuildHasher.hash_one(&body)));
     let body = links::without_signed_pictures(links::with_references_inlined(body, file), file);
+    entry.markings.extend(asides::within(&title, &panels::unmarked(&body)));
     let (body, mut panels) = panels::taken_out(body);
-    entry.markings.extend(asides::within(&title, &body));
     let (body, mut sections) =
         outline::outlined(body, panels.iter_mut().flat_map(Panel::offsets).collect());
     panels::add_sections(&body, &panels, &mut sections);

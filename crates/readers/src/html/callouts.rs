@@ -2,74 +2,85 @@
 
 use super::dom::{attached, is_named, rename, select, text_node, words_of};
 use super::html_text::{is_division, is_heading};
-use crate::markup::panels::{self, BOXES, MAX_ASIDE_BYTES};
-use content::text::{WARNINGS, words};
+use crate::markup::panels::{self, MAX_ASIDE_BYTES};
+use content::text::{WARNINGS, pattern};
 use ego_tree::NodeId;
+use regex::Regex;
 use rustc_hash::FxHashSet;
 use scraper::{ElementRef, Html};
+use std::sync::LazyLock;
 
 /// A longer first line is no title.
 const MAX_TITLE_BYTES: usize = 80;
-/// Themes also name a warning by these.
-const ALARMS: &str = "error|red|yellow";
+/// It stands for the box's colour.
+const SIGN: &str = "⚠";
+
+/// Whole classes, since "tag-warning" and "product-info" make no box.
+static BOX_CLASS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^(?:(?:\S+-)?(?:admonition|callout|alert)|callout-\w+|hint|notice|note|tip)$")
+});
+static WARNING_CLASS: LazyLock<Regex> = LazyLock::new(|| {
+    let kinds =
+        format!(r"\S*(?:admonition|callout|alert|notice|hint)[-_]+(?:{WARNINGS}|error|red)");
+    pattern(&format!("^(?:{kinds}|(?:{WARNINGS})(?:-box|-block|-message)?)$"))
+});
 
 /// Returns the boxes that still hold a section.
 pub fn settle(document: &mut Html) -> Vec<NodeId> {
-    let (mut signs, mut plain, mut endings) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut signed, mut plain, mut endings) = (Vec::new(), Vec::new(), Vec::new());
     let (mut with_sections, mut settled) = (Vec::new(), FxHashSet::default());
-    for callout in select(document, "[class]").into_iter().filter(|one| is_callout(*one)) {
-        // A box's own parts have classes like its own.
-        if callout.ancestors().any(|above| settled.contains(&above.id())) {
+    for callout in select(document, ":is(div, aside, section, details, p)[class]") {
+        let has = |class: &Regex| callout.value().classes().any(|own| class.is_match(own));
+        let warns = has(&WARNING_CLASS);
+        if !(warns || has(&BOX_CLASS))
+            || callout.ancestors().any(|above| settled.contains(&above.id()))
+        {
             continue;
         }
+        settled.insert(callout.id());
         let headings = Vec::from_iter(callout.descendent_elements().filter(|one| is_heading(*one)));
         let is_the_page = headings.iter().any(|one| is_named(*one, &["h1"]));
         let Some(first) = first_block(callout).filter(|_| !is_the_page) else { continue };
         let title = words_of(&[first]).unwrap_or_default();
-        let warns = kinds(callout)
-            .any(|kind| WARNINGS.split('|').chain(ALARMS.split('|')).any(|known| known == kind));
+        let says_so =
+            panels::is_a_warning(&title) || callout.text().any(|text| text.contains(SIGN));
+        signed.extend((warns && !says_so).then(|| first.id()));
         let is_short =
             callout.text().map(|text| text.trim().len()).sum::<usize>() <= MAX_ASIDE_BYTES;
-        settled.extend((is_short || warns).then(|| callout.id()));
-        // Its colour is lost.
-        let says_so = words::split(&title)
-            .next()
-            .is_some_and(|word| WARNINGS.split('|').any(|known| known.eq_ignore_ascii_case(word)));
-        signs.extend(
-            (warns && !says_so && !callout.text().any(|text| text.contains('⚠')))
-                .then(|| first.id()),
-        );
-        let is_folded = is_named(callout, &["details"]);
+        let is_a_part = match first.value().name() {
+            "summary" => !warns || title.ends_with('?'),
+            "h2" => !warns && first.attr("role").is_none(),
+            _ => !warns && first.attr("id").is_some(),
+        };
         match headings[..] {
             [] => {}
             // As a section, it would be parted from what it speaks of.
-            [only] if only == first && is_short && (warns || !is_folded) => {
+            [only] if only == first && is_short && !is_a_part => {
                 endings.extend(
-                    title.ends_with(char::is_alphanumeric).then(|| (only.id(), ":".to_owned())),
+                    (!title.ends_with([':', '.', '!', '?'])).then(|| (only.id(), ":".to_owned())),
                 );
                 plain.extend([callout.id(), only.id()]);
             }
-            _ if is_folded => {}
+            _ if is_named(callout, &["details"]) => {}
             _ => {
                 let is_titled = !is_heading(first)
                     && title.len() <= MAX_TITLE_BYTES
                     && is_marked_as_title(first);
-                let name = is_titled.then_some(title).or_else(|| warns.then(|| "⚠".to_owned()));
-                let ending = name.map(|name| format!(" ({})", name.trim_end_matches([':', ' '])));
-                endings.extend(
-                    headings
-                        .iter()
-                        .filter(|one| **one != first)
-                        .filter_map(|one| Some((one.id(), ending.clone()?))),
-                );
+                let name = if is_titled {
+                    Some(title.trim_end_matches([':', ' ']))
+                } else {
+                    warns.then_some(SIGN)
+                };
+                let inner = headings.iter().filter(|one| **one != first);
+                endings.extend(inner.filter_map(|one| Some((one.id(), format!(" ({})", name?)))));
                 with_sections.push(callout.id());
             }
         }
     }
     rename(document, plain, "div");
-    for id in signs {
+    for id in signed {
         if let Some(mut block) = attached(document, id) {
-            block.prepend(text_node("⚠ "));
+            block.prepend(text_node(format!("{SIGN} ")));
         }
     }
     for (id, ending) in endings {
@@ -78,21 +89,6 @@ pub fn settle(document: &mut Html) -> Vec<NodeId> {
         }
     }
     with_sections
-}
-
-/// The first and the last word of each class, as in "warning-box" and "alert--danger".
-fn kinds(element: ElementRef<'_>) -> impl Iterator<Item = &str> {
-    element.value().classes().flat_map(|class| {
-        let mut words = class.split(['-', '_']);
-        words.next().into_iter().chain(words.next_back())
-    })
-}
-
-/// A class such as "product-info" makes none.
-fn is_callout(element: ElementRef) -> bool {
-    is_named(element, &["div", "aside", "section", "details", "p"])
-        && (kinds(element).any(|kind| BOXES.contains(&kind) || kind == "warning")
-            || element.value().classes().any(panels::is_box))
 }
 
 fn is_marked_as_title(element: ElementRef) -> bool {

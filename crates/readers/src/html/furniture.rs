@@ -2,6 +2,8 @@
 
 use super::dom::{is_named, remove, select};
 use super::html_text::is_heading;
+use crate::markings::doubts;
+use content::Marking;
 use content::text::pattern;
 use ego_tree::{NodeId, NodeRef};
 use regex::Regex;
@@ -22,7 +24,7 @@ pub fn clear(document: &mut Html) -> Option<NodeId> {
     // Confluence puts the author and the comments around this.
     let wiki = only("#main-content.wiki-content");
     let content = wiki.or_else(|| only("main, [role=main]")).or_else(|| only("article"));
-    let mut furniture = select(document, "pre button, [role=banner], [role=contentinfo]");
+    let mut furniture = select(document, "pre button");
     furniture.extend(select(document, "pre").into_iter().flat_map(tools_of_code));
     furniture.extend(tables_of_contents(document));
     if content.is_none() {
@@ -33,17 +35,15 @@ pub fn clear(document: &mut Html) -> Option<NodeId> {
     content
 }
 
-/// Where a banner may be, as opposed to a menu's entry.
-pub fn unlinked_texts(document: &Html) -> Vec<NodeId> {
-    let is_control = |above: NodeRef<Node>| {
-        ElementRef::wrap(above)
-            .is_some_and(|one| is_named(one, &["a", "button", "label", "li", "head"]))
+/// The texts in these `parts` that would mark the page if they stood outside its content. A menu's entry is none.
+pub fn stamps(parts: Vec<ElementRef>) -> Vec<(NodeId, Marking)> {
+    let stamp = |node: NodeRef<Node>| {
+        let doubt = doubts::of_frame(node.value().as_text()?)?;
+        let mut above = node.ancestors().filter_map(ElementRef::wrap);
+        (!above.any(|one| is_named(one, &["a", "button", "label", "li"])))
+            .then_some((node.id(), doubt))
     };
-    let texts = document.root_element().descendants().filter(|node| {
-        node.value().as_text().is_some_and(|text| text.contains(char::is_alphabetic))
-            && !node.ancestors().take(3).any(is_control)
-    });
-    texts.map(|text| text.id()).collect()
+    parts.iter().flat_map(|part| part.descendants()).filter_map(stamp).collect()
 }
 
 /// Leaves a link such as "¶" without its sign, but in place, since it may hold its heading's id.

@@ -122,23 +122,22 @@ impl Writer {
             }
             return;
         }
-        let starts_a_line = !self.is_inline && (self.text.is_empty() || self.text.ends_with('\n'));
-        let after_marks =
-            text.trim_start().strip_prefix(['#', '>']).map(|rest| rest.trim_start_matches('#'));
-        let text = if starts_a_line
-            && after_marks.is_some_and(|rest| !rest.starts_with(|next: char| !next.is_whitespace()))
-        {
-            self.text.push('\\');
-            text.trim_start()
-        } else {
-            text
-        };
         for letter in text.chars() {
             if !letter.is_ascii_whitespace() && letter != '\u{a0}' {
+                if letter == '>' {
+                    self.escape_if_a_line_starts(self.text.len());
+                }
                 self.text.push(letter);
             } else if !self.text.is_empty() && !self.text.ends_with([' ', '\n']) {
+                self.escape_if_a_line_starts(self.text.trim_end_matches('#').len());
                 self.text.push(' ');
             }
+        }
+    }
+
+    fn escape_if_a_line_starts(&mut self, at: usize) {
+        if !self.is_inline && (at == 0 || self.text[..at].ends_with('\n')) {
+            self.text.insert(at, '\\');
         }
     }
 

@@ -27,7 +27,7 @@ const MAX_DEPTH: usize = 256;
 const MAX_ATTRIBUTES: usize = 1000;
 
 const NEVER_READ: &str = "script, style, template, noscript, svg, canvas, object, select, textarea, \
-    nav, dialog, [role=navigation], [role=search], \
+    nav, dialog, [role=navigation], [role=search], [role=banner], [role=contentinfo], \
     .breadcrumb, .breadcrumbs, .headerlink, .hash-link, table.properties:has(.property-row)";
 const CONFLUENCE: &str = "#main-content.wiki-content, body#com-atlassian-confluence, meta[name=ajs-page-id], \
     meta[name=confluence-space-key]";
@@ -114,10 +114,11 @@ pub fn page(source: &str) -> Result<PageText, String> {
         has_search_field: has("input"),
     };
     furniture::blank_permalinks(&mut document);
+    let mut stamps = furniture::stamps(select(&document, "[role=banner], [role=contentinfo]"));
     let hidden = prune(&mut document, &mut page.markings);
     page.other_title = stated.or_else(|| words_of(&select(&document, "h1")));
 
-    let unlinked = furniture::unlinked_texts(&document);
+    stamps.extend(furniture::stamps(select(&document, "body")));
     let content = furniture::clear(&mut document);
     let content = content.and_then(|id| ElementRef::wrap(document.tree.get(id)?));
     if let Some(main) = content {
@@ -130,9 +131,8 @@ pub fn page(source: &str) -> Result<PageText, String> {
     let kept = FxHashSet::from_iter(
         content.descendants().chain([document.tree.root()]).map(|node| node.id()),
     );
-    let outside = unlinked.iter().filter(|id| !kept.contains(id));
-    let mut outside = outside.filter_map(|id| document.tree.get(*id)?.value().as_text());
-    page.markings.extend(outside.find_map(|text| doubts::of_frame(text)));
+    page.markings
+        .extend(stamps.into_iter().find(|(text, _)| !kept.contains(text)).map(|(_, doubt)| doubt));
     let hidden = hidden.iter().filter(|(holder, _)| kept.contains(holder));
     html.page.hidden = hidden.map(|(_, text)| FxBuildHasher.hash_one(text)).collect();
     page.html = Some(html);

@@ -8,7 +8,7 @@ use ego_tree::NodeId;
 use rustc_hash::{FxHashMap, FxHashSet};
 use scraper::{ElementRef, Html};
 
-const PANELS: &str = "[role=tabpanel], .tab-pane, .tab-panel, .tabbed-block, .tabs-section, .tabs-link ~ .tab, .tabs-menu ~ .tab";
+const PANELS: &str = "[role=tabpanel], .tab-pane, .tab-panel, .tabbed-block, .tabs-section";
 const TABS: &str =
     "[role=tab], [data-toggle=tab], [data-bs-toggle=tab], .tabbed-labels > label, .tabs-link";
 
@@ -76,7 +76,13 @@ fn headings(panel: ElementRef<'_>) -> impl Iterator<Item = ElementRef<'_>> {
 
 /// A tab and a panel that do not name each other are paired in order, inside the panel that holds them.
 fn panels_with_tabs(document: &Html) -> Vec<(ElementRef<'_>, Option<ElementRef<'_>>)> {
-    let (panels, tabs) = (select(document, PANELS), select(document, TABS));
+    let (mut panels, tabs) = (select(document, PANELS), select(document, TABS));
+    // Elsewhere, this class may be a button's or an indent's.
+    if panels.is_empty()
+        && tabs.iter().any(|tab| tab.value().classes().any(|own| own == "tabs-link"))
+    {
+        panels = select(document, "div.tab");
+    }
     let panel_ids: FxHashSet<NodeId> = panels.iter().map(|panel| panel.id()).collect();
     let holder = |inner: &ElementRef| {
         inner.ancestors().map(|above| above.id()).find(|id| panel_ids.contains(id))

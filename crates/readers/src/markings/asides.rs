@@ -6,13 +6,20 @@ use super::wording::{self, Force};
 use crate::markup::code;
 use crate::markup::panels::ADMONITIONS;
 use content::Marking;
-use content::text::{prefix, words};
+use content::text::{pattern, prefix, words};
+use regex::Regex;
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
+use std::sync::LazyLock;
 
 const MAX_LINE_BYTES: usize = 200;
 /// Each is sought in the whole page. Any further one counts as a label.
 const MAX_SUBJECTS: usize = 20;
+
+/// A heading or a tab beside which "Internal" is one kind of two.
+static OPPOSITE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?im)^#.*(?:extern|public repl|réponses? publique)|^ *extern\w+:\s*$")
+});
 
 pub fn within(title: &str, body: &str) -> Option<Marking> {
     let (mut end, mut code) = (0, None);
@@ -47,7 +54,13 @@ pub fn within(title: &str, body: &str) -> Option<Marking> {
             has_room && text.get_or_init(|| singular(&prose.join(" "))).contains(subject)
         })
     };
-    signs.retain(|(_, subject)| !subject.is_some_and(&mut is_spoken_of));
+    let has_an_opposite = OnceCell::new();
+    signs.retain(|(sign, subject)| {
+        let is_one_of_two = || {
+            sign.starts_with("intern") && *has_an_opposite.get_or_init(|| OPPOSITE.is_match(body))
+        };
+        !subject.is_some_and(|subject| is_spoken_of(subject) || is_one_of_two())
+    });
     let signs = Vec::from_iter(signs.into_iter().map(|(sign, _)| sign));
     doubts::of_parts("a heading or a label in it says", &signs)
 }
@@ -62,7 +75,9 @@ fn heading<'a>(line: &'a str, rest: &str) -> Option<(String, &'a str)> {
         let is_telling = |sign: &String| {
             ["intern", "draft", "brouillon", "wip"].iter().any(|start| sign.starts_with(start))
         };
-        Some((wording::label(name, least).filter(is_telling)?, name))
+        // As in "Draft 7" and "500 Internal".
+        let sign = wording::label(name, least).filter(|_| !name.contains(char::is_numeric));
+        Some((sign.filter(is_telling)?, name))
     };
     let for_staff =
         |name| marking(name, Force::Weak).filter(|(sign, _)| sign.starts_with("intern"));
@@ -78,16 +93,19 @@ fn heading<'a>(line: &'a str, rest: &str) -> Option<(String, &'a str)> {
 }
 
 fn label(line: &str) -> Option<String> {
-    if line.starts_with('#') {
-        let forbids = || line.contains('(').then(|| wording::label(line, Force::Firm))?;
-        return for_staff(line).or_else(|| {
-            forbids().filter(|_| note(line.split('(').next().unwrap_or(line)).is_some())
-        });
-    }
     // An item or a cell may name a feature.
-    let is_item = ["- ", "* ", "+ ", "|"].iter().any(|mark| line.starts_with(mark));
-    let (name, rest) = line.split_once([':', '：']).filter(|_| !is_item)?;
-    if is_a_box(name) { note(rest) } else { for_staff(name).or_else(|| note(name)) }
+    if ["- ", "* ", "+ ", "|"].iter().any(|mark| line.starts_with(mark)) {
+        return None;
+    }
+    let remarked = |name: &str| {
+        let (words, _remark) = name.split_once('(')?;
+        for_staff(words).or_else(|| note(words).and(wording::label(name, Force::Firm)))
+    };
+    match line.split_once([':', '：']).filter(|_| !line.starts_with('#')) {
+        Some((name, rest)) if is_a_box(name) => for_staff(rest).or_else(|| note(rest)),
+        Some((name, _)) => for_staff(name).or_else(|| note(name)).or_else(|| remarked(name)),
+        None => for_staff(line).or_else(|| remarked(line)),
+    }
 }
 
 /// "Staff only". A help desk's own manual says "Agents only" of its features.

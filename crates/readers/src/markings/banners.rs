@@ -46,7 +46,7 @@ fn banner(line: &str, is_first: bool, is_introduced: bool) -> Option<String> {
     let is_item =
         line.starts_with('|') || ["- ", "* ", "+ "].iter().any(|mark| line.starts_with(mark));
     let is_prose = !is_item && !is_introduced && !line.starts_with(['#', '[', '!']);
-    let is_boxed = line.starts_with('>')
+    let is_boxed = line.starts_with(['>', '⚠'])
         || ["Note", "Warning", "Caution", "Important", "Attention"]
             .iter()
             .any(|word| line.starts_with(word));
@@ -56,7 +56,7 @@ fn banner(line: &str, is_first: bool, is_introduced: bool) -> Option<String> {
             !is_item && !is_introduced && at == 0 && !phrase.contains(char::is_lowercase);
         let speaks_of_itself = ["This ", "Ce ", "Cet ", "Cette "]
             .iter()
-            .any(|word| phrase.trim_start_matches(['>', '*', '_', ' ']).starts_with(word));
+            .any(|word| phrase.trim_start_matches(['>', '⚠', '*', '_', ' ']).starts_with(word));
         let stands_out = is_capitals
             || (is_prose && (is_boxed || is_alone || speaks_of_itself || (is_first && at == 0)));
         // A cell or an item may say who can use a feature.
@@ -69,6 +69,7 @@ fn banner(line: &str, is_first: bool, is_introduced: bool) -> Option<String> {
 /// "For internal use only, and not for partners". After "Do not share", a sentence may go on to say what.
 fn first_clause(phrase: &str) -> Option<String> {
     let end = [", ", " and ", " et "].iter().filter_map(|joint| phrase.find(joint)).min()?;
-    wording::label(&phrase[..end], Force::Firm)
-        .filter(|sign| sign.contains("intern") || sign.contains("confidenti"))
+    wording::label(&phrase[..end], Force::Firm).filter(|sign| {
+        wording::is_of_a_page(sign) && !matches!(&**sign, "internal use" | "usage interne")
+    })
 }

@@ -113,17 +113,23 @@ pub fn of_parts(what: &str, signs: &[String]) -> Option<Marking> {
     Some(Marking::Doubt(Doubt::Status, words))
 }
 
-/// For a text that stands outside a page's content. Elsewhere a menu may have a part called "Internal".
+/// For a whole text outside a page's content. There a menu may have a part called "Internal", and
+/// "Staff only:" may lead to a link.
 pub fn of_frame(text: &str) -> Option<Marking> {
-    let words = wording::phrases(prefix(text, MAX_LABEL_BYTES)).find_map(|phrase| {
-        let is_a_stamp = |sign: &String| {
-            !phrase.contains(char::is_lowercase)
-                && ["draft", "brouillon", "confidenti"].iter().any(|start| sign.starts_with(start))
-        };
-        wording::label(phrase, Force::Firm)
-            .or_else(|| wording::label(phrase, Force::Plain).filter(is_a_stamp))
-    })?;
-    Some(Marking::Doubt(Doubt::Stamp, format!("its header, footer or banner says \"{words}\"")))
+    let text =
+        Some(text.trim()).filter(|text| text.len() <= MAX_LABEL_BYTES && !text.ends_with(':'))?;
+    let sign = wording::stamp(text).filter(|sign| wording::is_of_a_page(sign))?;
+    let is_capitals = !text.contains(char::is_lowercase) && !sign.starts_with("intern");
+    (is_capitals || sign.contains(' ')).then(|| {
+        Marking::Doubt(Doubt::Stamp, format!("its header, footer or banner says \"{sign}\""))
+    })
+}
+
+pub fn of_summary(summary: &str) -> Option<Marking> {
+    let mut signs = wording::phrases(prefix(summary, MAX_LABEL_BYTES))
+        .filter_map(|phrase| wording::label(phrase, Force::Firm));
+    let sign = signs.find(|sign| wording::is_of_a_page(sign))?;
+    Some(Marking::Doubt(Doubt::Status, format!("its summary says \"{sign}\"")))
 }
 
 pub fn of_confluence() -> Marking {

@@ -58,7 +58,7 @@ impl Search<'_> {
         let published = self.export.and_then(|export| export.published);
         let read = |rule| Stated::new(name, value).under(rule, published, self.settings.date_order);
         // Strapi, Ghost and Zammad have no other word for a draft.
-        if key == "publishedat" && value.is_null() {
+        if key == "publishedat" && value.is_null() && matches!(above, "" | "attributes") {
             let words = format!("`{}` is \"null\"", one_line(name, 40));
             return found.push(Marking::Doubt(Doubt::Status, words));
         }

@@ -63,7 +63,7 @@ fn a_folder_is_doubted_if_all_its_name_is_a_label() {
 #[test]
 fn a_title_is_doubted_for_a_label_that_it_sets_apart() {
     let doubted = "[DRAFT] Prices¦DRAFT: Prices¦Prices (internal)¦WIP - Prices¦Brouillon : Tarifs¦DO NOT PUBLISH¦DRAFT Prices¦Prices – internal use only¦Tarifs (ne pas diffuser)¦Prices (draft v2)¦Prices [Staff only]";
-    let open = "Save a draft¦Internal server error¦Status: Expired¦Drafts¦Internal notes: an overview¦Draft orders¦Do not share your password¦Enregistrer un brouillon¦Fix 500 INTERNAL SERVER ERROR¦A draft is lost¦Public or private¦Export data (admins only)¦Calls: is this confidential?";
+    let open = "Save a draft¦Internal server error¦Status: Expired¦Drafts¦Internal notes: an overview¦Draft orders¦Do not share your password¦Enregistrer un brouillon¦Fix 500 INTERNAL SERVER ERROR¦A draft is lost¦Public or private¦Export data (admins only)¦Calls: is this confidential?¦Fees (Private Client)";
     check(Doubt::Title, ("a.md", "# %\n\nText."), doubted, open);
     check(Doubt::Title, ("a.txt", "%\n\nText."), doubted, open);
     check(Doubt::Title, ("a.csv", "Question,Answer\n%,Text."), doubted, open);
@@ -81,7 +81,7 @@ fn an_opening_line_is_doubted_unless_it_is_prose() {
         Doubt::Status,
         ("a.md", "# A\n\n%\n\nText."),
         "> Internal only – do not share¦**DRAFT**¦This page is a draft.¦Ce document est confidentiel.¦Owner: Ann\n\nReview status: awaiting legal¦- Status: Draft¦| Status | Draft |\n|---|---|¦:::warning\nFor internal use only.\n:::¦> ⚠️ Ne pas diffuser aux clients¦Do not share outside Example.¦This article is for internal use only and must stay with us.¦Ce document est réservé à un usage interne.¦Ne pas communiquer au client¦**DO NOT SEND TO CUSTOMERS**¦<Draft />¦Intro.\n\n:::note Staff only\nCode.\n:::",
-        "All calls are confidential.¦A video is public, private, or unlisted.¦Do not share your password.¦Do not share, lend or sell your pass.¦The states are:\n\n- Draft\n- Sent¦## Draft\n\nNot sent yet.¦```\nStatus: Draft\n```¦Status: beta¦Classification: not confidential¦Replace <private> with it.¦| Status | Meaning |\n|---|---|\n| Draft | Not sent |",
+        "All calls are confidential.¦A video is public, private, or unlisted.¦Do not share your password.¦Do not share, lend or sell your pass.¦For internal use, you need one licence.¦The states are:\n\n- Draft\n- Sent¦## Draft\n\nNot sent yet.¦```\nStatus: Draft\n```¦Status: beta¦Classification: not confidential¦Replace <private> with it.¦| Status | Meaning |\n|---|---|\n| Draft | Not sent |",
     );
 }
 
@@ -241,13 +241,13 @@ fn a_part_for_staff_with_no_end_doubts_its_page() {
     check(
         Doubt::Status,
         ("a.md", &page),
-        "!!! note \"Internal note\"\n\n    Code.¦:::note Internal note\nCode.\n:::¦**Internal note:** code.¦Note interne : code.¦Staff only: code.¦## Internal only¦## Internal notes (do not share)¦<details><summary>Internal only</summary>Code.</details>¦Code.\n{: .internal-only }¦## Internal notes¦## Notes internes\n\nA.\n\n## Notes internes¦## Procédure interne¦## Prices [DRAFT]¦## Escalation (internal)¦=== \"Internal\"\n\n    Code.¦| Case | Internal notes |\n|---|---|",
-        "## Internal notes\n\nAn internal note is for your team.¦## Invoices (draft)\n\nDrafts are not sent.¦## Your address (private)¦## Internal links¦## Draft¦| Internal | External |\n|---|---|¦## Agents only¦## WIP¦## Your code: do not share¦Warning: Do not share with anyone.¦Internal use: five computers.¦**Public reply:** all see it.\n\n**Internal note:** your team sees it.¦- **Internal note:** only agents see it.¦Draft: not sent yet.¦Internal: a call within the office.¦Note: do not share your password.¦```\nInternal note: x\n```¦Text.\n{: .note }",
+        "!!! note \"Internal note\"\n\n    Code.¦:::note Internal note\nCode.\n:::¦**Internal note:** code.¦Note interne : code.¦Staff only: code.¦## Internal only¦## Internal notes (do not share)¦<details><summary>Internal only</summary>Code.</details>¦Code.\n{: .internal-only }¦:::warning\n### Internal only\n\nCode.\n:::¦**Staff only**¦## Internal notes¦## Notes internes\n\nA.\n\n## Notes internes¦## Procédure interne¦## Prices [DRAFT]¦## Escalation (internal)¦=== \"Internal\"\n\n    Code.¦| Case | Internal notes |\n|---|---|",
+        "## Internal notes\n\nAn internal note is for your team.¦## Invoices (draft)\n\nDrafts are not sent.¦## Your address (private)¦## Disk (internal)\n\n## Disk (external)¦## Schema (Draft 7)¦## Internal links¦## Draft¦| Internal | External |\n|---|---|¦## Agents only¦## WIP¦## Your code: do not share¦Warning: Do not share with anyone.¦Internal use: five computers.¦**Public reply:** all see it.\n\n**Internal note:** your team sees it.¦- **Internal note:** only agents see it.¦Draft: not sent yet.¦Internal: a call within the office.¦Note: do not share your password.¦```\nInternal note: x\n```¦Text.\n{: .note }",
     );
     check(
         Doubt::Status,
         ("a.html", "<h1>A</h1><p>Words.<h2>B</h2>%"),
-        "<h3 id=h_01ab>Internal notes</h3>Code.¦<p><b>Internal note:</b> code.¦<p><svg aria-label=Lock></svg> Internal note: code.",
+        "<div class=alert><h4>Staff only!</h4>Code.</div>¦<div class=alert><h4>Internal notes (do not share)</h4>Code.</div>¦<div class=note><p class=title>Fees</p><h4>Staff only</h4>Code.</div>¦<h3 id=h_01ab>Internal notes</h3>Code.¦<p><b>Internal note:</b> code.¦<p><svg aria-label=Lock></svg> Internal note: code.",
         "<p>Note: code.",
     );
     assert_eq!(
@@ -295,17 +295,19 @@ fn a_banner_outside_the_text_is_a_stamp() {
     check(
         Doubt::Stamp,
         ("a.html", "<body>%<main><h1>A</h1><p>Text.</main>"),
-        "<header role=banner>INTERNAL USE ONLY</header>¦<div>DRAFT - v2</div>¦<footer>Acme - Internal use only</footer>",
-        "<aside><p>INTERNAL</p><a href=a>Staff only</a></aside>¦<footer>Do not share my data</footer>¦<div hidden>DRAFT</div>",
+        "<header role=banner>INTERNAL USE ONLY</header>¦<div>DRAFT - V2</div>¦<div>Draft - do not publish</div>¦<footer>Acme - Internal use only</footer>",
+        "<aside><p>INTERNAL</p><a href=a>Staff only</a></aside>¦<footer>Do not share my data</footer>¦<div hidden>DRAFT</div>¦<footer>Staff only: <a href=a>sign in</a></footer>¦<footer>© Acme. Do not distribute without permission.</footer>",
     );
     check(
         Doubt::Stamp,
         ("a.csv", "%\nQuestion,Answer\nQ,A"),
         "INTERNAL USE ONLY,¦FAQ support - USAGE INTERNE",
-        "Our FAQ,¦Drafts and sent mail",
+        "Our FAQ,¦Status values: Draft / Published¦Drafts and sent mail",
     );
-    let sheet =
-        read(&[("a.csv", "Question,Answer\nA,a\nINTERNAL - DO NOT SHARE,\nB,b\nBilling,\nC,c")]);
+    let sheet = read(&[(
+        "a.csv",
+        "Question,Answer\n,Draft\nA,a\nINTERNAL - DO NOT SHARE,\nWhy?,\nB,b\nBilling,\nC,c",
+    )]);
     let open = sheet.articles.iter().filter(|row| !row.markings.iter().any(Marking::restricts));
     assert_eq!(
         Vec::from_iter(open.filter_map(|row| Some(&*row.article.as_ref()?.title))),

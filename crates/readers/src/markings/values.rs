@@ -123,7 +123,7 @@ impl<'a> Stated<'a> {
         (has("stat etat stage valid approv approu") && self.is(UNAPPROVED))
             || (has("valid approv approu publi visible render") && self.is(NO))
             || (has(
-                "draft brouillon confiden intern privat prive secret restrict embargo unlisted masque \
+                "draft brouillon confiden intern privat prive secret restrict embargo unlisted \
                      staffonly agentonly agentsonly adminonly employeeonly employeesonly nepaspublier",
             ) && !has("internation internet link")
                 && self.is(YES))

@@ -32,7 +32,7 @@ const FILLERS: &str = "this|is|has|a|an|the|still|currently|for|and|only|use|str
     |doc|docs|document|documentation|page|article|guide|kb|wiki|copy|version|rev|working|final|first|early\
     |rough|old|proprietary|privileged|company|staff|status|classification|of|with|to|externally|publicly\
     |outside|customers|clients|ce|cet|cette|est|un|une|le|la|l|de|du|sur|et|aux|encore|usage|uniquement\
-    |merci|statut|au|client|customer|reserve|destine|externe|en|by|until|before|without|par|hors|avant|sans|avec";
+    |merci|statut|au client|reserve|destine|externe|en|by|until|before|without|par|hors|avant|sans|avec";
 const MAX_WORDS: usize = 24;
 
 static KNOWN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
@@ -89,6 +89,13 @@ pub fn label(phrase: &str, least: Force) -> Option<String> {
         _ => Force::Weak,
     };
     firm.or(plain).or(plural).filter(|_| force >= least).map(|sign| sign.as_str().trim().to_owned())
+}
+
+/// Whether a label's marking words can only speak of a text. "Do not share" may speak of a password.
+pub fn is_of_a_page(sign: &str) -> bool {
+    ["intern", "confidenti", "draft", "brouillon", "publish", "publier", "staff", "employe"]
+        .iter()
+        .any(|stem| sign.contains(stem))
 }
 
 /// A page, a year, a version or Notion's id, but no name such as "IPv6".

@@ -376,7 +376,7 @@ mod tests {
     #[test]
     fn so_does_a_box_in_html() {
         let sections =
-            |callout| sections_of("a.html", &format!("<h1>T</h1><h2>A</h2>a{callout}Safe."));
+            |callout: &str| sections_of("a.html", &format!("<h1>T</h1><h2>A</h2>a{callout}Safe."));
         for callout in [
             "<div class='alert alert-danger'><h4>Never</h4>x</div>",
             "<div class='alert alert-warning'><div class=alert-heading role=heading>Never</div>x</div>",
@@ -391,6 +391,16 @@ mod tests {
             ),
             ["a | A | a\n\nPro", "go | Go (Pro) | x", "a-1 | A | Safe."]
         );
+        for part in [
+            "<div class=tag-warning><h3 id=go>",
+            "<div class=note><h3 id=go>",
+            "<div class=note><h2>",
+        ] {
+            assert!(
+                sections(&format!("{part}Go</h3>x</div>"))[1].starts_with("go | Go | x"),
+                "{part}"
+            );
+        }
         assert_eq!(
             sections("<div class=warning-box><h3 id=go>Go</h3>x<h3 id=on>On</h3>y</div>")[1..],
             ["go | ⚠ Go | x", "on | On (⚠) | y", "a-1 | A | Safe."]

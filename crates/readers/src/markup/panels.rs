@@ -4,7 +4,7 @@
 use super::outline;
 use content::Section;
 use content::edits::edited;
-use content::text::{one_line, pattern};
+use content::text::{WARNINGS, one_line, pattern, words};
 use regex::{Captures, Regex};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
@@ -38,7 +38,12 @@ pub const ADMONITIONS: &str = "note tip info warning caution danger important su
 /// Shortcodes whose first value is one of those.
 pub const BOXES: [&str; 5] = ["hint", "alert", "callout", "notice", "admonition"];
 
-pub fn is_box(name: &str) -> bool {
+pub fn is_a_warning(label: &str) -> bool {
+    let kind = words::split(label).next().unwrap_or_default();
+    WARNINGS.split('|').any(|known| known.eq_ignore_ascii_case(kind))
+}
+
+fn is_box(name: &str) -> bool {
     ADMONITIONS.split(' ').chain(BOXES).any(|known| known == name)
 }
 
@@ -119,11 +124,13 @@ pub fn with_ends_apart(text: String) -> String {
 fn with_titles_as_labels(body: &str) -> Cow<'_, str> {
     static TITLED: LazyLock<Regex> = LazyLock::new(|| {
         let text = format!("[^{}]*", String::from_iter(MARKS));
-        pattern(&format!(r"{BOX}({text}){NAMED}\s*#{{2,6}} +(.+)\n({text}){END}"))
+        pattern(&format!(r"{BOX}({text}){NAMED}\s*(#{{2,6}}) +(.+)\n({text}){END}"))
     });
     TITLED.replace_all(body, |found: &Captures| {
-        let (whole, [label, title, text]) = found.extract();
-        if text.len() > MAX_ASIDE_BYTES
+        let (whole, [label, marks, title, text]) = found.extract();
+        let is_a_part = !is_a_warning(label) && (marks == "##" || outline::own_id(title).is_some());
+        if is_a_part
+            || text.len() > MAX_ASIDE_BYTES
             || title.contains(MARKS)
             || !outline::headings(text).is_empty()
         {

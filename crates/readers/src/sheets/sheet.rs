@@ -55,11 +55,15 @@ pub fn read(table: Table, may_be_cut: bool, reader: &mut Reader) -> Result<(), U
     let last_marking = header.iter().rposition(|name| {
         search.rule(&field::key(name)).is_some_and(|rule| rule != Rule::Harmless)
     });
-    let banner = table.above.iter().find_map(|cell| wording::in_title(prefix(cell, 1000)));
+    // A list of values is a legend.
+    let banner = table
+        .above
+        .iter()
+        .filter(|cell| !cell.contains(['|', '/']))
+        .find_map(|cell| wording::in_title(prefix(cell, 1000)));
     let mut divider = None;
     for row in table.rows {
-        // A row of one cell heads those under it.
-        if let Some(cell) = only_cell(&row.cells) {
+        if let Some(cell) = heading(&row.cells) {
             divider = wording::label(cell, Force::Plain);
         }
         if let Some(fault) = row.fault {
@@ -82,9 +86,11 @@ pub fn read(table: Table, may_be_cut: bool, reader: &mut Reader) -> Result<(), U
     Ok(())
 }
 
-fn only_cell(cells: &[String]) -> Option<&str> {
-    let mut filled = cells.iter().filter(|cell| !cell.trim().is_empty());
-    filled.next().filter(|_| filled.next().is_none()).map(String::as_str)
+/// A row with only its first cell heads those under it, unless it is a question with no answer yet.
+fn heading(cells: &[String]) -> Option<&str> {
+    let (first, others) = cells.split_first()?;
+    let is_alone = others.iter().all(|cell| cell.trim().is_empty());
+    Some(first.trim()).filter(|words| is_alone && !words.ends_with('?'))
 }
 
 fn entry<'a>(header: &[String], cells: &[String], settings: &'a Settings) -> RawEntry<'a> {
