@@ -66,8 +66,6 @@ fn build(policy: Arc<Policy>) -> Result<()> {
         None => "with no vectors, since no model is in use".to_owned(),
     };
     let (count, faults) = (catalog.articles().len(), catalog.count(Level::Fault));
-    note(&format!(
-        "Indexed {count} articles, {vectors}. {faults} faulty articles or files are withheld."
-    ));
+    note(&format!("Indexed {count} articles, {vectors}. {}.", open::faulty(faults)));
     terminal::print_json(&(readership, ()))
 }

@@ -3,6 +3,7 @@
 use crate::measure::questions::{Question, Unparsed};
 use crate::neural::Files;
 use crate::policy::Policy;
+use crate::report::counted;
 use crate::sandbox::{self, Confined, Grants};
 use crate::service::AudienceView;
 use crate::store::{self, FileCache, Opened, Parser};
@@ -47,9 +48,7 @@ pub fn view_in(
     catalog.check_servable(&policy)?;
     file_cache.index_problem.iter().for_each(|problem| note(&format!("warning: {problem}")));
     if let count @ 1.. = catalog.count(Level::Fault) {
-        note(&format!(
-            "warning: {count} faulty articles or files are withheld; `supportkb check` lists them"
-        ));
+        note(&format!("warning: {}; `supportkb check` says why", faulty(count)));
     }
     let mut told = segment_cache.meanings.is_none();
     segment_cache.cover(catalog.articles(), &mut |done, total| {
@@ -92,8 +91,8 @@ pub fn questions(file: &Unparsed, view: &AudienceView) -> Result<(Vec<Question>,
     );
     if !copied.is_empty() {
         note(&format!(
-            "{} questions are set apart, since they are among the articles' phrasings and prove nothing.",
-            copied.len()
+            "{} set apart, since a question that is among the articles' phrasings proves nothing.",
+            counted(copied.len() as u64, "question is", "questions are")
         ));
     }
     Ok((fresh, copied.iter().map(|one| one.line).collect()))
@@ -121,4 +120,8 @@ pub fn share(text: &str) -> Result<f64, &'static str> {
         Ok(percent) if (0.0..=100.0).contains(&percent) => Ok(percent / 100.0),
         _ => Err("expected a share such as 0.3 or 30%"),
     }
+}
+
+pub fn faulty(count: usize) -> String {
+    counted(count as u64, "faulty article or file is", "faulty articles or files are") + " withheld"
 }

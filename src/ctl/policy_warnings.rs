@@ -150,6 +150,12 @@ pub fn warnings(policy: &Policy) -> Vec<String> {
         ),
         (!policy.http.origins.is_empty(), "http.origins lets web pages call the server."),
         (
+            policy.http.origins.iter().any(|origin| {
+                origin.contains('*') || !(origin.contains("://") || origin == "null")
+            }),
+            "An entry of http.origins matches no page; write each in full, as \"https://app.example.org\".",
+        ),
+        (
             quotas.into_iter().any(|quota| is_high(quota.get(), usual.calls_per_minute.get())),
             "calls_per_minute is over ten times its default: the catalogue can be copied quickly.",
         ),

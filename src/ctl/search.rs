@@ -25,7 +25,7 @@ pub struct Arguments {
     /// Say in plain words why it was not answered and which edit would help, in place of the figures.
     #[arg(long)]
     explain: bool,
-    /// The id of the article that should answer, for --explain to say why it does not.
+    /// The id of the article that should answer, or ID#SECTION, for --explain to say why it does not.
     #[arg(long, value_name = "ID", requires = "explain")]
     article: Option<String>,
 }
@@ -85,8 +85,24 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
                     one_line(id, 120)
                 )
             };
-            let right = view.article(id)?.with_context(unknown)?;
-            search::advice_toward(view.searcher(), &everything, right)?
+            let (right, section) = match (view.article(id)?, id.rsplit_once('#')) {
+                (None, Some((id, section))) => (view.article(id)?, Some(section)),
+                (whole, _) => (whole, None),
+            };
+            let right = right.with_context(unknown)?;
+            let place = |id| {
+                let place = right.sections.iter().position(|own| own.id == id);
+                place.with_context(|| {
+                    let ids = Vec::from_iter(right.sections.iter().map(|own| &*own.id));
+                    format!(
+                        "that article has no section {}; name one of: {}",
+                        one_line(id, 120),
+                        one_line(&ids.join(", "), 1000)
+                    )
+                })
+            };
+            let chosen = section.map(place).transpose()?;
+            search::advice_toward(view.searcher(), &everything, right, chosen)?
         }
         None => search::advice(&everything),
     };

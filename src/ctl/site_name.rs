@@ -47,12 +47,21 @@ fn line<const MAX_BYTES: usize>(text: Option<impl Into<String>>) -> Option<Line<
 }
 
 /// The least indented value of `key`, if it is plain text. Only YAML has text without quotes.
-fn phrase<'a>(settings: &'a str, key: &str, is_yaml: bool) -> Option<&'a str> {
+fn phrase(settings: &str, key: &str, is_yaml: bool) -> Option<String> {
     let lines = text::pattern(&format!(r#"(?m)^([ \t]*)"?{key}"?[ \t]*[:=][ \t]*(.*)"#));
-    let value = lines.captures_iter(settings).min_by_key(|line| line[1].len())?.get(2)?.as_str();
+    let found = lines.captures_iter(settings).min_by_key(|line| line[1].len())?;
+    let value = found.get(2)?.as_str();
+    if is_yaml && value.starts_with(['>', '|']) {
+        let is_inside = |line: &&str| line.len() - line.trim_start().len() > found[1].len();
+        let block = settings[found.get_match().end()..].lines().skip(1).take_while(is_inside);
+        return Some(Vec::from_iter(block.map(str::trim)).join(" "));
+    }
     let quoted = text::pattern(r#"^(?:"([^"\\]*)"|'([^'\\]*)')\s*(?:$|[,#])"#).captures(value);
     let bare = || {
         value.split(" #").next().filter(|bare| is_yaml && bare.starts_with(char::is_alphanumeric))
     };
-    quoted.and_then(|found| Some(found.get(1).or(found.get(2))?.as_str())).or_else(bare)
+    quoted
+        .and_then(|found| Some(found.get(1).or(found.get(2))?.as_str()))
+        .or_else(bare)
+        .map(str::to_owned)
 }

@@ -6,9 +6,20 @@ use super::folder::Folder;
 use crate::catalog::Shown;
 use crate::policy::Source;
 use anyhow::{Context, Result, bail, ensure};
+use content::text::pattern;
+use regex::Regex;
 use reqwest::StatusCode;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
+use std::sync::LazyLock;
+
+/// Nothing, or only a list of the pages under it.
+static NO_TEXT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r#"\A(?:\s|</?p(?: [^>]*|/)?>|<ac:structured-macro ac:name="(?:children|pagetree)"[^>]*>"#,
+        r"(?:<ac:parameter [^>]*>[^<]*</ac:parameter>)*|</ac:structured-macro>)*\z",
+    ))
+});
 
 const MOST_A_REPLY: usize = 250;
 
@@ -35,7 +46,7 @@ pub fn pull(source: &Source, fetcher: Fetcher, folder: &mut Folder) -> Result<()
             let (id, path) =
                 (api::plain(&page["id"])?, page["_links"]["webui"].as_str().unwrap_or_default());
             let link = Value::from(format!("{site}{path}"));
-            if page["body"]["storage"]["value"].as_str().is_some_and(|body| body.trim().is_empty())
+            if page["body"]["storage"]["value"].as_str().is_some_and(|body| NO_TEXT.is_match(body))
             {
                 folder.skip(link.as_str().unwrap_or_default(), "it has no text");
                 continue;
@@ -116,4 +127,11 @@ fn has_restrictions(api: &mut Api, id: &str) -> Result<bool> {
         .zip(groups)
         .with_context(|| format!("the reply on page {id} does not say who may read it"))?;
     Ok(!users.is_empty() || !groups.is_empty())
+}
+
+#[test]
+fn a_list_of_child_pages_is_no_text() {
+    let list = r#"<ac:structured-macro ac:name="children"><ac:parameter ac:name="all">true</ac:parameter></ac:structured-macro>"#;
+    let bodies = [" ".to_owned(), format!("<p />{list}"), format!("<p>Pick one.</p>{list}")];
+    assert_eq!(bodies.map(|body| NO_TEXT.is_match(&body)), [true, true, false]);
 }

@@ -92,24 +92,26 @@ pub fn advice(ranking: &Ranking) -> Vec<Advice> {
     all
 }
 
-/// Why `right` is not the answer, and the phrasing that would make it so.
+/// Why `right` is not the answer, and the phrasing that would make it so, in the section `chosen` if one is.
 pub fn advice_toward(
     searcher: &Searcher,
     ranking: &Ranking,
     right: Indexed,
+    chosen: Option<usize>,
 ) -> std::io::Result<Vec<Advice>> {
     let place = ranking.hits.iter().position(|hit| hit.article.family() == right.family());
-    if place == Some(0) && ranking.verdict == Verdict::Grounded {
+    if place == Some(0) && ranking.verdict == Verdict::Grounded && chosen.is_none() {
         return Ok(advice(ranking));
     }
     let (asked, own) = (&ranking.variants[0], named(&right));
     let measured = candidate(searcher, asked, right)?;
-    let section = measured
-        .parts
-        .get(measured.part)
-        .filter(|part| part.matches)
-        .and_then(|part| measured.article.sections.get(part.section?));
+    // A phrasing under a section that matched by chance would make that section the answer.
+    let is_sure = 2 * measured.missing.len() < asked.terms.len();
+    let nearest = measured.parts.get(measured.part).filter(|part| part.matches && is_sure);
+    let section =
+        chosen.or_else(|| nearest?.section).and_then(|at| measured.article.sections.get(at));
     let standing = match (place, ranking.hits.first()) {
+        (Some(0), _) if ranking.verdict == Verdict::Grounded => "is the answer".to_owned(),
         (Some(0), _) => "comes first, and scores too little".to_owned(),
         (Some(place), Some(first)) => {
             format!("is hit {}, behind {}", place + 1, named(&first.article))
@@ -125,6 +127,7 @@ pub fn advice_toward(
         false => format!("It lacks these words: {}.", missing.join(", ")),
     };
     let nearest = section
+        .filter(|_| chosen.is_none())
         .map(|section| format!(" Its nearest section is \"{}\".", one_line(&section.heading, 120)));
     let key = measured.article.id.as_str().to_owned()
         + &section.map(|section| format!("#{}", section.id)).unwrap_or_default();

@@ -13,7 +13,7 @@ const BEYOND_ONE_ANSWER: &str = "If a message is too vague to search, ask the us
     mean. A hit's `also` names other sections that are worth reading.";
 /// The connector's hits have no such fields.
 pub const IN_NOTES: &str = "Notes in brackets end a hit's `text`. They give its `also` as ids to \
-    fetch, and say when it is not `grounded` or has `needs_human_review`.";
+    fetch, and say when it has `needs_human_review`. A hit is `grounded` unless a note says that it is not.";
 
 pub fn instructions(policy: &Policy, access: &Access) -> String {
     let (server, method) = (&policy.server, method(access));

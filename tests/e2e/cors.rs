@@ -60,3 +60,17 @@ fn no_other_origin_host_or_route_gets_a_cors_header() {
         assert_hidden(&listing, route, LISTED);
     }
 }
+
+#[test]
+fn explain_names_an_origin_that_matches_no_page() {
+    for (origin, is_named) in
+        [("*", true), ("app.example.org", true), ("https://app.example.org", false)]
+    {
+        let site = Site::sample().set(&format!("http.origins = ['{origin}']"));
+        assert_eq!(
+            site.ctl(&["policy", "explain"]).text(0).contains("matches no page"),
+            is_named,
+            "{origin}"
+        );
+    }
+}

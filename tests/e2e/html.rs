@@ -174,6 +174,8 @@ fn a_layout_or_a_mark_joins_and_changes_no_words() {
         ),
         ("<p class=flex><span>$</span><span>9</span><span>.99</span>", "$9.99"),
         ("<p>Acme<sup>®</sup> Cloud", "Acme® Cloud"),
+        ("<p>API <ac:emoticon ac:name=blue-star ac:emoji-fallback=❌ />", "API ❌"),
+        ("<p><ac:task-uuid>a-b</ac:task-uuid>Back up", "Back up"),
         ("<p>&gt; 50 seats", "\\> 50 seats"),
         (
             "<table><tr><th>5<br>100 €<br>net<th><pre>cd a\nrm b</pre></table>",

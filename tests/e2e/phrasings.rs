@@ -100,18 +100,30 @@ fn a_question_file_may_stand_in_a_code_fence() {
 fn explain_gives_the_phrasing_that_leads_to_the_right_article() {
     let (site, question) = (site(), "stop my \"desks\" contract");
     let text = site.ctl(&["search", "--explain", "--article", "plans", question]).text(0);
-    assert_has(&text, &["lacks these words: desks, contract", "\"Leaving\""]);
+    // One word of three does not single out a section.
+    assert_has(&text, &["lacks these words: desks, contract", "\"plans\" = "]);
+    let text = site.ctl(&["search", "--explain", "--article", "plans#leaving", question]).text(0);
     site.write(
         "data/phrasings.toml",
         text.split_once("data folder: ").unwrap().1.lines().next().unwrap(),
     );
     assert_eq!(site.ask(question)["citation"]["section"], "Leaving");
     let text = site
-        .ctl(&["search", "--explain", "--article", "plans", "leaving for a cheaper rival firm"])
+        .ctl(&[
+            "search",
+            "--explain",
+            "--article",
+            "plans#leaving",
+            "leaving for a cheaper rival firm",
+        ])
         .text(0);
     assert_has(&text, &["in place of its line", "contract", "cheaper rival firm\"]"]);
     assert_has(
         &site.ctl(&["search", "--explain", "--article", "nope", "x"]).error(),
         &["no served article"],
+    );
+    assert_has(
+        &site.ctl(&["search", "--explain", "--article", "plans#nope", "x"]).error(),
+        &["no section nope", "leaving"],
     );
 }

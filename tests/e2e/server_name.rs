@@ -118,8 +118,13 @@ fn init_proposes_them_from_the_sites_settings_or_else_the_folder() {
         ),
         (
             "_config.yml",
-            "url: https://docs.example.org\ndescription: >-\n  Long",
+            "url: https://docs.example.org\ndescription: [Long]",
             json!(["docs.example.org", published]),
+        ),
+        (
+            "mkdocs.yml",
+            "site_description: >- # folded\n  Rockets\n  and anvils\nnav: []",
+            json!(["acme-help", "Rockets and anvils"]),
         ),
         ("notes", "", json!(["acme-help", null])),
     ] {

@@ -170,6 +170,19 @@ fn a_row_hidden_by_hand_is_doubted_and_a_filtered_one_is_served() {
 }
 
 #[test]
+fn a_sheet_that_is_named_for_staff_is_doubted() {
+    let rows = |title| vec![texts(&["Question", "Answer"]), texts(&[title, "Text"])];
+    let site = Site::empty();
+    site.write(
+        "data/faq.xlsx",
+        workbook(&[("FAQ", "visible", rows("Hours")), ("Internal", "visible", rows("Codes"))]),
+    );
+    let (ids, problems) = site.check();
+    assert_eq!(ids, json!(["faq/hours"]));
+    assert_has(&problems, &["its sheet is called"]);
+}
+
+#[test]
 fn a_row_whose_font_changes_its_meaning_is_withheld() {
     let raised = |before| {
         format!(

@@ -172,3 +172,35 @@ fn the_catalogue_lists_a_shared_id_once_across_pages() {
     }
     assert_eq!(json!(listed), json!(ids));
 }
+
+#[test]
+fn a_shared_word_or_script_does_not_choose_the_language() {
+    let mut session = Site::of(&[
+        ("en/pay.md", "# Apple Pay\n\nYou can use it in the app."),
+        ("ja/pay.md", "# Apple Pay\n\nアプリでご利用いただけます。"),
+        ("zh/pay.md", "# Apple Pay\n\n您可以在应用中使用。"),
+        ("alerts.md", "# Turn on alerts\n\nClick on Settings."),
+    ])
+    .serve();
+    for (query, language) in [("Apple Pay 怎么办", "zh"), ("Apple Pay できますか", "ja")] {
+        assert_eq!(session.search(query)[0]["language"], language);
+    }
+    assert_ne!(session.search("alerts")[0]["language"], "fr");
+}
+
+#[test]
+fn zendesks_source_locale_names_the_original() {
+    let record = |locale, draft| {
+        let more = json!({ "locale": locale, "source_locale": "fr", "draft": draft, "user_segment_id": null });
+        json!({ "articles": [entry("1", more)] }).to_string()
+    };
+    let served = |french, english| {
+        let site = Site::of(&[
+            ("fr.json", &record("fr", french)),
+            ("en.json", &record("en-us", english)),
+            ("a.md", "# A\n\nText."),
+        ]);
+        site.check().0
+    };
+    assert_eq!([served(false, true), served(true, false)], [json!(["1", "a"]), json!(["a"])]);
+}

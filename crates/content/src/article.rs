@@ -74,8 +74,8 @@ pub struct Ties {
     pub partials: Vec<String>,
     /// Where each page of a PDF starts in the body.
     pub page_starts: Vec<usize>,
-    /// Its translations came inside it.
-    pub holds_translations: bool,
+    /// Its translations came inside it, or its export says that it is their source.
+    pub is_original: bool,
     /// What the other records of its export may call it.
     pub record_names: Vec<String>,
     /// The name of the record that it translates.

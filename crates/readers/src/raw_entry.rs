@@ -248,6 +248,11 @@ impl<'a> RawEntry<'a> {
         ["sysid", "number"].iter().filter_map(|key| self.reference(key)).collect()
     }
 
+    /// As Zendesk says it.
+    pub fn is_in_its_source_locale(&self) -> bool {
+        self.exported("sourcelocale").is_some_and(|source| Some(source) == self.exported("locale"))
+    }
+
     pub fn extra(&self) -> Record {
         let asked = self.values.iter().filter_map(|named| {
             let name = self.settings.extra_name(&named.key)?;

@@ -80,8 +80,8 @@ fn families<'a: 'b, 'b>(
         let is_beside_its_translations = matches!(layout.place(file), Some(Place::Original(_)));
         drafts.enumerate().map(move |(position, draft)| {
             let article = draft.and_then(|draft| draft.article.as_deref());
-            let is_original = is_beside_its_translations
-                || article.is_some_and(|one| one.ties().holds_translations);
+            let is_original =
+                is_beside_its_translations || article.is_some_and(|one| one.ties().is_original);
             let language =
                 article.and_then(|one| one.language.as_ref()).or(in_path).filter(|_| !is_original);
             let is_page =

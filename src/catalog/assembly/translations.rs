@@ -115,7 +115,7 @@ fn stated_languages(namesakes: &[Admitted], layout: &Layout) -> Option<Vec<Strin
     let language = |article: &Admitted| match (&article.language, layout.place(&article.source)) {
         (Some(stated), _) => Some(tags::normal(stated)),
         (None, Some(Place::Original(likely))) => Some(likely.clone().unwrap_or_default()),
-        (None, _) => article.ties().holds_translations.then(String::new),
+        (None, _) => article.ties().is_original.then(String::new),
     };
     namesakes.iter().map(language).collect()
 }

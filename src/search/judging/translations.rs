@@ -33,6 +33,7 @@ pub fn preferred(
             },
             votes: language.and_then(|language| language.votes_in(&variant.text)),
             lacked: Reverse(Matches::of(variant, one).missing().len()),
+            has_no_other_script: own.is_subset(&asked),
             is_usual: language.is_some() && language == searcher.statistics.usual_language,
         }
     };
@@ -41,8 +42,9 @@ pub fn preferred(
         let lead = other.votes.unwrap_or(0).saturating_sub(own.votes.unwrap_or(0));
         let is_told = other.scripts > own.scripts
             || (lead > 1 && own.votes.is_some() && other.scripts == own.scripts);
-        let is_likelier = (other.scripts, other.votes.unwrap_or(0), other.is_usual)
-            > (own.scripts, own.votes.unwrap_or(0), own.is_usual);
+        let is_likelier =
+            (other.scripts, other.votes.unwrap_or(0), other.has_no_other_script, other.is_usual)
+                > (own.scripts, own.votes.unwrap_or(0), own.has_no_other_script, own.is_usual);
         is_told || (is_likelier && other.lacked >= own.lacked)
     };
     let each = others.into_iter().rev().map(|other| (suitability(&other), other));
@@ -60,6 +62,8 @@ struct Suitability {
     /// None where its language's small words are unknown.
     votes: Option<usize>,
     lacked: Reverse<usize>,
+    /// Chinese has the script that it shares with Japanese, and no kana.
+    has_no_other_script: bool,
     is_usual: bool,
 }
 

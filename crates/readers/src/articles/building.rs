@@ -174,6 +174,7 @@ fn ties(entry: &mut RawEntry, relative_links: Vec<Link>) -> Ties {
         page_starts: std::mem::take(&mut entry.page_starts),
         record_names: entry.record_names(),
         original: entry.reference("parent"),
+        is_original: entry.is_in_its_source_locale(),
         base: entry.base.take(),
         alternates: std::mem::take(&mut entry.alternates),
         ..Ties::default()

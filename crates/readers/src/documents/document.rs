@@ -17,6 +17,13 @@ static STAMP: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
+/// The start of a sentence in which a file speaks of itself.
+static NOTICE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^(?:this|ce|le present) document (?:is|contains|est|contient) (?:strict\w+ |des informations |proprietary and |for )?(confidenti\w+|internal|internes?)\b",
+    )
+});
+
 #[derive(Debug, Default)]
 pub struct Document {
     /// From the file's properties.
@@ -101,7 +108,8 @@ fn likely_stamp(phrase: &str) -> Option<Marking> {
     // A watermark may be spaced out, as in "D R A F T".
     let is_spaced = words::split(phrase).all(|word| word.len() == 1);
     let words =
-        wording::stamp(&if is_spaced { phrase.replace(' ', "") } else { phrase.to_owned() })?;
+        wording::stamp(&if is_spaced { phrase.replace(' ', "") } else { phrase.to_owned() })
+            .or_else(|| Some(NOTICE.captures(&words::plain(phrase))?[1].to_owned()))?;
     Some(Marking::Doubt(
         Doubt::Stamp,
         format!("its header, footer, watermark or stamp says \"{words}\""),

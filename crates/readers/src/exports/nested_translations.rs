@@ -95,7 +95,7 @@ pub fn add(
         }
         reader.keep(ParsedArticle { line, markings, article, label: Some(label.into()) })?;
     }
-    own.ties.get_or_insert_default().holds_translations = true;
+    own.ties.get_or_insert_default().is_original = true;
     own.seal();
     reader.keep(original)
 }

@@ -94,7 +94,9 @@ pub fn spell_out(document: &mut Html, markings: &mut Vec<Marking>) {
                 spent.extend(element.parent().map(|hidden| hidden.id()))
             }
             ("ac:emoticon", name) => {
-                labels.extend(icons::mark(name).map(|mark| (element.id(), mark.to_owned())))
+                let sign = element.attr("ac:emoji-fallback").filter(|sign| !sign.is_ascii());
+                labels
+                    .extend(icons::mark(name).or(sign).map(|mark| (element.id(), mark.to_owned())))
             }
             // Confluence writes a date as an empty element, which HTML reads as one that is left open.
             ("time", _)
@@ -111,6 +113,7 @@ pub fn spell_out(document: &mut Html, markings: &mut Vec<Marking>) {
                 "ac:parameter"
                     | "ac:placeholder"
                     | "ac:task-id"
+                    | "ac:task-uuid"
                     | "ac:adf-attribute"
                     | "ac:adf-fallback"
             )

@@ -69,7 +69,7 @@ pub fn fragment(
     markings: &mut Vec<Marking>,
 ) -> Result<String, String> {
     let mut document = parse("<!DOCTYPE html><body>", source)?;
-    if !prune(&mut document, markings).is_empty() {
+    if !prune(&mut document, spacing, markings).is_empty() {
         markings.push(Marking::hidden_text());
     }
     Ok(html_text::render(document.root_element(), spacing))
@@ -115,7 +115,7 @@ pub fn page(source: &str) -> Result<PageText, String> {
     };
     furniture::blank_permalinks(&mut document);
     let mut stamps = furniture::stamps(select(&document, "[role=banner], [role=contentinfo]"));
-    let hidden = prune(&mut document, &mut page.markings);
+    let hidden = prune(&mut document, Spacing::Collapsed, &mut page.markings);
     page.other_title = stated.or_else(|| words_of(&select(&document, "h1")));
 
     stamps.extend(furniture::stamps(select(&document, "body")));
@@ -217,13 +217,17 @@ fn is_internal(element: &ElementRef) -> bool {
 }
 
 /// Leaves what a reader sees, in plain elements. Returns each hidden text, with the element that held it.
-fn prune(document: &mut Html, markings: &mut Vec<Marking>) -> Vec<(NodeId, String)> {
+fn prune(
+    document: &mut Html,
+    spacing: Spacing,
+    markings: &mut Vec<Marking>,
+) -> Vec<(NodeId, String)> {
     let styles = Styles::of(document);
     roles::apply(document);
     line_numbers::clear(document);
     tick_boxes::mark(document);
     let mut folded = accordions::open(document);
-    folded.extend(tabs::open(document).into_iter().map(|panel| (panel, panel)));
+    folded.extend(tabs::open(document, spacing).into_iter().map(|panel| (panel, panel)));
     html_widgets::spell_out(document, markings);
     icons::spell_out(document);
     let unread = ids_to_remove(select(document, NEVER_READ));

@@ -1,8 +1,9 @@
 //! Writes a tab's name in its panel, and in each heading there.
 
 use super::dom::{element_node, is_named, remove, select, text_node, words_of};
-use super::html_text::is_heading;
+use super::html_text::{Spacing, is_heading};
 use crate::markup::admonitions;
+use crate::markup::panels::{END, Kind};
 use content::text;
 use ego_tree::NodeId;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,7 +17,7 @@ const TABS: &str =
 const MAX_NAME_BYTES: usize = 80;
 
 /// Returns the panels, which a click would show.
-pub fn open(document: &mut Html) -> Vec<NodeId> {
+pub fn open(document: &mut Html, spacing: Spacing) -> Vec<NodeId> {
     let pairs = panels_with_tabs(document);
     let row_of = |panel: &ElementRef| panel.parent().map(|row| row.id());
     let mut levels = FxHashMap::default();
@@ -55,6 +56,11 @@ pub fn open(document: &mut Html) -> Vec<NodeId> {
             // Its text would otherwise fall under the last heading of another tab.
             Some(level) => {
                 panel.prepend(element_node(level, [])).append(text_node(name));
+            }
+            // Markdown's headings are still text here.
+            None if spacing == Spacing::Kept => {
+                panel.prepend(text_node(Kind::Tab.opening(&admonitions::label("", &name)) + " "));
+                panel.append(text_node(format!("\n{END}")));
             }
             None => {
                 panel.prepend(text_node(admonitions::label("", &name) + " "));

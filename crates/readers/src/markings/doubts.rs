@@ -24,9 +24,7 @@ static SHOWING: LazyLock<Regex> = LazyLock::new(|| {
 
 pub fn of_path(file: &str) -> Vec<Marking> {
     let (folders, name) = paths::split(file);
-    let folder = folders.split('/').find(|folder| {
-        wording::identifier(folder, Force::Weak).or_else(|| wording::in_title(folder)).is_some()
-    });
+    let folder = folders.split('/').find(|folder| names_a_closed_group(folder));
     let folder = folder.map(|folder| {
         Marking::Doubt(
             Doubt::FolderName,
@@ -37,6 +35,15 @@ pub fn of_path(file: &str) -> Vec<Marking> {
     let said = wording::in_title(&stem.replace('.', ":"));
     let name = said.map(|words| Marking::Doubt(Doubt::Title, format!("its name says \"{words}\"")));
     folder.into_iter().chain(name).collect()
+}
+
+pub fn of_sheet(name: &str) -> Option<Marking> {
+    names_a_closed_group(name)
+        .then(|| Marking::Doubt(Doubt::Title, format!("its sheet is called \"{name}\"")))
+}
+
+fn names_a_closed_group(name: &str) -> bool {
+    wording::identifier(name, Force::Weak).or_else(|| wording::in_title(name)).is_some()
 }
 
 /// A file's name may end with its state, as "prices-draft-v2.md" does. It is a subject instead

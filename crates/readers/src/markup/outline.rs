@@ -337,6 +337,9 @@ mod tests {
             format!(
                 "<Tabs values={{[{{label: 'Mac', value: 'm'}}, {{value: 'l', label: 'Linux'}}]}}>\n<TabItem value=\"l\">{a}</TabItem>\n<TabItem value=\"m\">{b}</TabItem>\n</Tabs>"
             ),
+            format!(
+                "<b role=\"tab\">Linux</b><b role=\"tab\">Mac</b>\n<div role=\"tabpanel\">{a}</div>\n<div role=\"tabpanel\">{b}</div>"
+            ),
             format!(":::tabs\n== Linux{a}== Mac{b}:::"),
         ] {
             let found = sections_of("a.mdx", &format!("# T\n\n{tabs}"));

@@ -5,6 +5,7 @@ use super::sheet::{self, MAX_COLUMNS};
 use super::struck_rows::{self, StruckRows};
 use super::{cell_format, hidden_rows};
 use crate::articles::reader::Reader;
+use crate::markings::doubts;
 use anyhow::{Result, ensure};
 use calamine::{DataRef, Reader as _, SheetType, SheetVisible, Xlsx};
 use content::text::one_line;
@@ -75,7 +76,9 @@ pub fn read(bytes: &[u8], reader: &mut Reader) -> Result<(), Unreadable> {
         }
         let hidden = hidden_rows::of_sheet(&mut package, at).map_err(unreadable)?;
         let struck = struck_rows.of_sheet(&mut package, at).map_err(unreadable)?;
+        let named = doubts::of_sheet(&name);
         for draft in &mut reader.parsed.articles[first_draft..] {
+            draft.markings.extend(named.clone());
             let doubt = || Marking::Doubt(Doubt::HiddenRow, "its row is hidden".to_owned());
             draft.markings.extend(hidden.contains(&draft.line).then(doubt));
             let fault = || Marking::Faulty(struck_rows::FAULT.to_owned());

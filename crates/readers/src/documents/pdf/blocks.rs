@@ -23,6 +23,8 @@ pub struct Paragraph {
     pub left: f64,
     /// A heading's rank: the greater, the more prominent.
     pub heading: Option<u32>,
+    /// As a footnote is.
+    pub is_small: bool,
     last: Line,
     lines: usize,
     /// It runs across the page's other text, as a stamp or a label does, so it heads nothing.
@@ -186,6 +188,7 @@ fn add_line(blocks: &mut Vec<Block>, line: Line, style: &Style) {
             pages: vec![(line.page, 0)],
             left: line.span.left,
             heading: None,
+            is_small: line.span.size < 0.92 * style.size,
             last: line,
             lines: 1,
             is_turned: false,

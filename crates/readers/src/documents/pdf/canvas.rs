@@ -15,6 +15,7 @@ use super::{info, letters, text};
 
 /// In points.
 const SMALLEST_LEGIBLE: f64 = 2.0;
+const SMALLEST_LEVEL_WATERMARK: f64 = 48.0;
 
 /// What the enclosing clips and transparency groups do to a drawing.
 #[derive(Clone, Copy)]
@@ -88,6 +89,8 @@ impl<'a> Device<'a> for Canvas {
         let (colour, alpha) = self.paint(&props);
         let is_inkless = matches!(mode, DrawMode::Invisible);
         let is_stretched = glyph::is_stretched(run);
+        let is_pale = alpha < 0.6
+            || colour.is_some_and(|parts| parts.iter().all(|part| (0.7..0.96).contains(part)));
         for glyph in run.glyphs() {
             let text = letters::of(glyph);
             if text.trim().is_empty() || self.glyphs.len() > MAX_GLYPHS {
@@ -123,6 +126,7 @@ impl<'a> Device<'a> for Canvas {
                 starts_cell: false,
                 // Small slanted text is a label, such as a column's heading.
                 is_margin: (is_diagonal && size >= 16.0)
+                    || (is_pale && size >= SMALLEST_LEVEL_WATERMARK)
                     || self.marks.last().is_some_and(|mark| mark.is_margin),
                 link: None,
                 body,

@@ -117,7 +117,7 @@ fn is_columns(band: &[Row], gutter: f64, rules: &Rules) -> bool {
     let is_wordy = |side: &[&Span]| {
         side.iter().map(|span| span.text.plain.len()).sum::<usize>() >= 20 * side.len()
     };
-    if fewer < 2 || (ruled >= 2 && ruled * 6 >= band.len()) {
+    if fewer < 2 || (ruled >= 2 && ruled * 6 >= band.len()) || is_a_ruled_row(band, gutter, rules) {
         return false;
     }
     if turns <= 2 || turns * 6 <= fewer {
@@ -133,4 +133,14 @@ fn is_columns(band: &[Row], gutter: f64, rules: &Rules) -> bool {
         is_wordy(side) && wrapped.count() * 5 >= 3 * side.len()
     };
     fewer >= 3 && runs_on(&left) && runs_on(&right)
+}
+
+/// A few lines between two rules are a table's row whose cells wrap.
+fn is_a_ruled_row(band: &[Row], gutter: f64, rules: &Rules) -> bool {
+    const MAX_LINES: usize = 8;
+    let (Some(first), Some(last)) = (band.first(), band.last()) else { return false };
+    let reach = 4.0 * first.size();
+    band.len() <= MAX_LINES
+        && rules.lies_between(first.y() - reach, first.y(), gutter)
+        && rules.lies_between(first.y(), last.y() + reach, gutter)
 }

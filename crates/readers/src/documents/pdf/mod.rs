@@ -9,10 +9,12 @@ mod canvas;
 mod columns;
 mod contents;
 mod glyph;
+mod grid;
 mod info;
 mod letters;
 mod lines;
 mod margins;
+mod notes;
 mod page;
 mod quantile;
 mod rules;
@@ -96,7 +98,9 @@ pub fn read(bytes: &[u8]) -> Result<Document, String> {
     }
     contents::remove(&mut pages);
     let count = pages.len();
-    (document.markdown, document.page_starts) = write::markdown(&blocks::gather(pages), count);
+    let mut blocks = blocks::gather(pages);
+    notes::place(&mut blocks);
+    (document.markdown, document.page_starts) = write::markdown(&blocks, count);
     document.markdown = document.markdown.replace(strikes::STRIKE, "~~");
     Ok(document)
 }

@@ -59,7 +59,7 @@ fn within(
 impl Rules {
     /// Whether a horizontal rule passes `x` between two heights.
     pub fn lies_between(&self, top: f64, bottom: f64, x: f64) -> bool {
-        within(&self.level, Rect::min_y, top, bottom).any(|rule| rule.x0 <= x && x <= rule.x1)
+        self.across(top, bottom, x, x).next().is_some()
     }
 
     /// A horizontal rule through the middle of a glyph that starts at `x` and stands on `y`.
@@ -70,7 +70,25 @@ impl Rules {
 
     /// Whether a vertical rule passes `y` between two places.
     pub fn stands_between(&self, left: f64, right: f64, y: f64) -> bool {
-        within(&self.plumb, Rect::min_x, left, right).any(|rule| rule.y0 <= y && y <= rule.y1)
+        self.down(left, right, y).next().is_some()
+    }
+
+    /// The heights, between two, of the horizontal rules that reach from `left` to `right`.
+    pub fn across(
+        &self,
+        top: f64,
+        bottom: f64,
+        left: f64,
+        right: f64,
+    ) -> impl Iterator<Item = f64> {
+        let rules = within(&self.level, Rect::min_y, top, bottom);
+        rules.filter(move |rule| rule.x0 <= left && right <= rule.x1).map(Rect::min_y)
+    }
+
+    /// The places, between two, of the vertical rules that pass `y`.
+    pub fn down(&self, left: f64, right: f64, y: f64) -> impl Iterator<Item = f64> {
+        let rules = within(&self.plumb, Rect::min_x, left, right);
+        rules.filter(move |rule| rule.y0 <= y && y <= rule.y1).map(Rect::min_x)
     }
 
     /// Where the bullet before a line starts. Browsers draw it as a shape, not a glyph.

@@ -1,6 +1,7 @@
 //! Finds tables in rows whose spans line up.
 
 use super::columns::Cover;
+use super::grid;
 use super::lines::{Row, Span};
 use super::rules::Rules;
 use super::text::{Text, Vocabulary};
@@ -13,6 +14,9 @@ pub type Cells = Vec<Vec<Text>>;
 /// The table that starts at the first row, and how many rows it takes.
 pub fn find(rows: &[Row], rules: &Rules, words: &Vocabulary) -> Option<(Cells, usize)> {
     let (lines, cover) = extent(rows, rules)?;
+    if let Some(cells) = grid::with_merged_cells(lines, rules, words) {
+        return Some((cells, lines.len()));
+    }
     let gutters = gutters(lines, &cover);
     let column = |span: &Span| gutters.partition_point(|&gutter| gutter < span.left);
     let mut cells: Cells = Vec::new();
@@ -54,9 +58,7 @@ fn is_ruled(above: &Row, below: &Row, rules: &Rules) -> bool {
 
 /// Figures do not wrap, so one under another starts a row.
 fn stacks_figures(above: &Row, below: &Row) -> bool {
-    let is_figure = |span: &&Span| {
-        span.text.plain.contains(char::is_numeric) && !span.text.plain.contains(char::is_alphabetic)
-    };
+    let is_figure = |span: &&Span| span.text.is_figure();
     let mut figures = below.0.iter().filter(is_figure);
     figures.any(|b| above.0.iter().filter(is_figure).any(|a| a.left < b.right && b.left < a.right))
 }

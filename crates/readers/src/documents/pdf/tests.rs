@@ -269,3 +269,80 @@ fn a_reordered_script_is_a_hole_or_withholds_the_file() {
         assert_eq!(text, "Ask for [missing text] at the front desk.\n");
     }
 }
+
+/// Lines from one point to another.
+fn rules(lines: &[[i32; 4]]) -> String {
+    lines.iter().map(|[x, y, to_x, to_y]| format!("{x} {y} m {to_x} {to_y} l S\n")).collect()
+}
+
+#[test]
+fn a_merged_cell_is_repeated_wherever_its_text_stands() {
+    let grid = rules(&[
+        [70, 714, 370, 714],
+        [70, 694, 370, 694],
+        [170, 674, 370, 674],
+        [70, 654, 370, 654],
+        [70, 634, 370, 634],
+        [70, 714, 70, 634],
+        [170, 714, 170, 634],
+        [270, 714, 270, 654],
+        [370, 714, 370, 634],
+    ]);
+    let row = |y, cells: [&str; 3]| {
+        String::from_iter((0..).zip(cells).map(|(n, cell)| at(76 + 100 * n, y, cell)))
+    };
+    for y in [680, 670, 660] {
+        let document = page(&[
+            grid.clone(),
+            row(700, ["Region", "Plan", "Price"]),
+            at(76, y, "Europe"),
+            row(680, ["", "Basic", "5"]),
+            row(660, ["", "Pro", "9"]),
+            row(640, ["Asia", "Ask us", ""]),
+        ]);
+        let expected = "| Region | Plan | Price |\n| --- | --- | --- |\n\
+            | Europe | Basic | 5 |\n| Europe | Pro | 9 |\n| Asia | Ask us | Ask us |\n";
+        assert_eq!(document.markdown, expected, "{y}");
+    }
+}
+
+#[test]
+fn the_last_row_stays_in_its_table_when_a_cell_wraps() {
+    let document = page(&[
+        rules(&[714, 694, 674, 642].map(|y| [70, y, 400, y])),
+        at(76, 700, "Problem") + &at(176, 700, "Do this") + &at(276, 700, "Never do this"),
+        at(76, 680, "Hot battery") + &at(176, 680, "Unplug it") + &at(276, 680, "Pierce it"),
+        at(76, 660, "Wet device")
+            + &at(176, 660, "Switch it off")
+            + &at(276, 660, "Dry it in an oven or with"),
+        at(276, 648, "a hair dryer"),
+    ]);
+    let last = "| Wet device | Switch it off | Dry it in an oven or with a hair dryer |\n";
+    assert!(document.markdown.ends_with(last), "{}", document.markdown);
+}
+
+#[test]
+fn a_footnote_follows_its_call_and_a_pale_watermark_joins_no_sentence() {
+    let document = page(&[
+        format!("q .9 g {} Q\n", styled("R 70", 72, 700, "DRAFT")),
+        at(72, 700, "We refund every order.") + &styled("R 6", 175, 704, "1"),
+        styled("B 14", 72, 660, "Shipping"),
+        at(72, 640, "We ship to all countries in Europe within five days."),
+        styled("R 8", 72, 120, "1 Except sale items."),
+    ]);
+    let expected = "We refund every order.¹\n\n1 Except sale items.\n\n# Shipping\n\n";
+    assert!(document.markdown.starts_with(expected), "{}", document.markdown);
+    assert_eq!(document.margins, ["DRAFT"]);
+}
+
+#[test]
+fn a_footer_that_says_so_in_a_sentence_is_a_stamp() {
+    for (footer, is_stamp) in [
+        ("This document is confidential and intended for Acme employees only.", true),
+        ("This document contains confidential information of Acme Ltd.", true),
+        ("This document explains how we keep your calls confidential.", false),
+    ] {
+        let document = Document { margins: vec![footer.to_owned()], ..Document::default() };
+        assert_eq!(document.into_page().markings.len(), usize::from(is_stamp), "{footer}");
+    }
+}

@@ -176,6 +176,10 @@ impl Text {
         self.plain.split(' ').next().unwrap_or_default()
     }
 
+    pub fn is_figure(&self) -> bool {
+        self.plain.contains(char::is_numeric) && !self.plain.contains(char::is_alphabetic)
+    }
+
     pub fn ends_sentence(&self) -> bool {
         self.plain.trim_end_matches(['"', '”', '’', ')']).ends_with(['.', '!', '?', ':', ';', '。'])
     }
