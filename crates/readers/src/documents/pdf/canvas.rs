@@ -74,12 +74,18 @@ fn is_rectangle(path: &BezPath) -> bool {
     path.elements().len() <= 6 && path.area().abs() >= 0.99 * path.bounding_box().area()
 }
 
+fn pieces(path: &BezPath) -> impl Iterator<Item = &[kurbo::PathEl]> {
+    path.elements().chunk_by(|_, next| !matches!(next, kurbo::PathEl::MoveTo(_)))
+}
+
+fn is_only_bars(path: &BezPath) -> bool {
+    pieces(path).all(|piece| piece.bounding_box().size().min_side() < 3.0)
+}
+
 /// A spreadsheet's grid is one path of hundreds of thin bars, too slow to test as a whole.
 fn parts(path: BezPath) -> Vec<BezPath> {
-    let pieces = path.elements().chunk_by(|_, next| !matches!(next, kurbo::PathEl::MoveTo(_)));
-    let is_bar = |piece: &[_]| piece.bounding_box().size().min_side() < 3.0;
-    if pieces.clone().all(is_bar) {
-        return pieces.map(|piece| piece.iter().copied().collect()).collect();
+    if is_only_bars(&path) {
+        return pieces(&path).map(|piece| piece.iter().copied().collect()).collect();
     }
     vec![path]
 }
@@ -142,7 +148,7 @@ impl<'a> Device<'a> for Canvas {
         let (colour, alpha) = self.paint(&props);
         let effect = self.effect();
         let mut path = props.transform * path;
-        self.drawing.add(&path);
+        self.drawing.add(&path, !matches!(mode, DrawMode::Fill(_)) || is_only_bars(&path));
         if let DrawMode::Stroke(stroke) = mode {
             // Only a marker pen's stroke is wide enough to hide text or be its background.
             let width = f64::from(stroke.line_width) * props.transform.determinant().abs().sqrt();

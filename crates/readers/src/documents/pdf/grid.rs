@@ -38,7 +38,7 @@ pub fn with_merged_cells(
         let (x, y) = (xs[column], ys[row]);
         let is_open_above = row > 0 && over(column, y - SAME_RULE, y + SAME_RULE).next().is_none();
         let is_open_left = column > 0
-            && !rules.stands_between(x - SAME_RULE, x + SAME_RULE, y.midpoint(ys[row + 1]));
+            && rules.down(x - SAME_RULE, x + SAME_RULE, y.midpoint(ys[row + 1])).next().is_none();
         owners.push(match (is_open_above, is_open_left) {
             (true, _) => owners[cell - width],
             (_, true) => owners[cell - 1],
@@ -50,26 +50,27 @@ pub fn with_merged_cells(
     }
     let place =
         |bounds: &[f64], at: f64| bounds[1..bounds.len() - 1].partition_point(|bound| *bound < at);
-    let (mut texts, mut last_lines) =
-        (vec![Text::default(); owners.len()], vec![None; owners.len()]);
+    // With each text, the line and the row of its last span.
+    let (mut texts, mut ends) = (vec![Text::default(); owners.len()], vec![None; owners.len()]);
     for (number, line) in lines.iter().enumerate() {
+        let row = place(&ys, middle(line));
         for span in &line.0 {
-            let owner = owners
-                [place(&ys, middle(line)) * width + place(&xs, span.left.midpoint(span.right))];
-            let is_beside_another = last_lines[owner].replace(number) == Some(number);
-            let is_under_a_figure = span.text.is_figure() && texts[owner].is_figure();
-            if is_beside_another || is_under_a_figure {
+            let owner = owners[row * width + place(&xs, span.left.midpoint(span.right))];
+            let is_another_cell =
+                ends[owner].replace((number, row)).is_some_and(|(last_line, last_row)| {
+                    last_line == number
+                        || (last_row != row && !span.text.plain.starts_with(char::is_lowercase))
+                        || (span.text.is_figure() && texts[owner].is_figure())
+                });
+            if is_another_cell {
                 return None;
             }
             texts[owner].wrap(&span.text, words);
         }
     }
-    Some(
-        owners
-            .chunks(width)
-            .map(|row| row.iter().map(|owner| texts[*owner].clone()).collect())
-            .collect(),
-    )
+    let is_filled = |row: &&[usize]| row.iter().any(|owner| ends[*owner].is_some());
+    let rows = owners.chunks(width).filter(is_filled);
+    Some(rows.map(|row| row.iter().map(|owner| texts[*owner].clone()).collect()).collect())
 }
 
 /// In order, with the `rules` between the two ends.

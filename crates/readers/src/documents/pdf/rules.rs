@@ -8,17 +8,18 @@ const MAX_NEARBY: usize = 500;
 
 #[derive(Default)]
 pub struct Drawing {
-    edges: Vec<Rect>,
+    /// Each with whether it is drawn as a line, and is not where a shading ends.
+    edges: Vec<(Rect, bool)>,
     dots: Vec<Rect>,
 }
 
 impl Drawing {
-    pub fn add(&mut self, path: &BezPath) {
+    pub fn add(&mut self, path: &BezPath, is_line: bool) {
         let lines = path.segments().filter(|segment| matches!(segment, PathSeg::Line(_)));
         let edges = lines.map(|line| line.bounding_box());
         let room = MAX_MARKS.saturating_sub(self.edges.len());
         let is_rule = |edge: &Rect| edge.size().min_side() < 0.5 && edge.size().max_side() > 6.0;
-        self.edges.extend(edges.filter(is_rule).take(room));
+        self.edges.extend(edges.filter(is_rule).map(|edge| (edge, is_line)).take(room));
         let area = path.control_box();
         let is_dot =
             (2.0..6.0).contains(&area.width()) && (area.width() - area.height()).abs() < 0.3;
@@ -28,13 +29,19 @@ impl Drawing {
     }
 
     pub fn rules(&self, turn: Affine) -> Rules {
-        let edges = self.edges.iter().map(|&edge| turn.transform_rect_bbox(edge));
-        let (mut level, mut plumb): (Vec<_>, Vec<_>) = edges.partition(|e| e.width() > e.height());
+        let sorted = |takes_shadings: bool| {
+            let edges = self.edges.iter().filter(|(_, is_line)| *is_line || takes_shadings);
+            let edges = edges.map(|(edge, _)| turn.transform_rect_bbox(*edge));
+            let (mut level, mut plumb): (Vec<_>, Vec<_>) =
+                edges.partition(|e| e.width() > e.height());
+            level.sort_by(|a, b| a.y0.total_cmp(&b.y0));
+            plumb.sort_by(|a, b| a.x0.total_cmp(&b.x0));
+            (level, plumb)
+        };
+        let ((level, plumb), (level_lines, plumb_lines)) = (sorted(true), sorted(false));
         let mut dots: Vec<_> = self.dots.iter().map(|&dot| turn.transform_rect_bbox(dot)).collect();
-        level.sort_by(|a, b| a.y0.total_cmp(&b.y0));
-        plumb.sort_by(|a, b| a.x0.total_cmp(&b.x0));
         dots.sort_by(|a, b| a.y0.total_cmp(&b.y0));
-        Rules { level, plumb, dots }
+        Rules { level, plumb, level_lines, plumb_lines, dots }
     }
 }
 
@@ -42,6 +49,9 @@ impl Drawing {
 pub struct Rules {
     level: Vec<Rect>,
     plumb: Vec<Rect>,
+    /// Without the edges of shadings, of which Word draws several in one cell.
+    level_lines: Vec<Rect>,
+    plumb_lines: Vec<Rect>,
     dots: Vec<Rect>,
 }
 
@@ -59,7 +69,7 @@ fn within(
 impl Rules {
     /// Whether a horizontal rule passes `x` between two heights.
     pub fn lies_between(&self, top: f64, bottom: f64, x: f64) -> bool {
-        self.across(top, bottom, x, x).next().is_some()
+        within(&self.level, Rect::min_y, top, bottom).any(|rule| rule.x0 <= x && x <= rule.x1)
     }
 
     /// A horizontal rule through the middle of a glyph that starts at `x` and stands on `y`.
@@ -70,10 +80,10 @@ impl Rules {
 
     /// Whether a vertical rule passes `y` between two places.
     pub fn stands_between(&self, left: f64, right: f64, y: f64) -> bool {
-        self.down(left, right, y).next().is_some()
+        within(&self.plumb, Rect::min_x, left, right).any(|rule| rule.y0 <= y && y <= rule.y1)
     }
 
-    /// The heights, between two, of the horizontal rules that reach from `left` to `right`.
+    /// The heights, between two, of the horizontal lines that reach from `left` to `right`.
     pub fn across(
         &self,
         top: f64,
@@ -81,13 +91,13 @@ impl Rules {
         left: f64,
         right: f64,
     ) -> impl Iterator<Item = f64> {
-        let rules = within(&self.level, Rect::min_y, top, bottom);
+        let rules = within(&self.level_lines, Rect::min_y, top, bottom);
         rules.filter(move |rule| rule.x0 <= left && right <= rule.x1).map(Rect::min_y)
     }
 
-    /// The places, between two, of the vertical rules that pass `y`.
+    /// The places, between two, of the vertical lines that pass `y`.
     pub fn down(&self, left: f64, right: f64, y: f64) -> impl Iterator<Item = f64> {
-        let rules = within(&self.plumb, Rect::min_x, left, right);
+        let rules = within(&self.plumb_lines, Rect::min_x, left, right);
         rules.filter(move |rule| rule.y0 <= y && y <= rule.y1).map(Rect::min_x)
     }
 
