@@ -73,7 +73,8 @@ pub fn find(source: &str, code: &[Range<usize>], doubts: &mut Vec<Marking>) -> V
     let classes =
         CLASS.captures_iter(source).filter(|class| !code::holds(code, class.get_match().start()));
     signs.extend(classes.filter_map(|class| wording::identifier(&class[1], Force::Plain)));
-    doubts.extend(of_parts("a comment or a class in it marks a part for staff, which lacks its start or its end and has only", &signs));
+    let what = "a part for staff in it lacks its start or its end, and has only the mark";
+    doubts.extend(of_parts(what, &signs));
     let quotations = quotations(source, code);
     // At the top of a page, such a label may speak of all of it.
     doubts

@@ -31,9 +31,7 @@ pub fn within(title: &str, body: &str) -> Option<Marking> {
         let short = short.rsplit_once(" {#").map_or(short, |(words, _id)| words);
         let (sign, subject) = match label(short) {
             Some(sign) => (sign, None),
-            None if let Some((sign, subject)) = heading(short, &body[end..]) => {
-                (sign, Some(subject))
-            }
+            None if let Some(found) = heading(short, &body[end..]) => found,
             None => {
                 prose.push(line);
                 continue;
@@ -70,21 +68,24 @@ fn singular(text: &str) -> String {
 }
 
 /// The marking words of a heading, a tab or a column that may also name a subject, and that name.
-fn heading<'a>(line: &'a str, rest: &str) -> Option<(String, &'a str)> {
+fn heading<'a>(line: &'a str, rest: &str) -> Option<(String, Option<&'a str>)> {
     let marking = |name: &'a str, least| {
         let is_telling = |sign: &String| {
             ["intern", "draft", "brouillon", "wip"].iter().any(|start| sign.starts_with(start))
         };
         // As in "Draft 7" and "500 Internal".
         let sign = wording::label(name, least).filter(|_| !name.contains(char::is_numeric));
-        Some((sign.filter(is_telling)?, name))
+        Some((sign.filter(is_telling)?, Some(name)))
     };
     let for_staff =
         |name| marking(name, Force::Weak).filter(|(sign, _)| sign.starts_with("intern"));
     if line.starts_with('#') {
-        let mut bracketed =
+        let bracketed =
             line.split(['[', '(']).skip(1).filter_map(|rest| rest.split([']', ')']).next());
-        for_staff(line).or_else(|| bracketed.find_map(|name| marking(name, Force::Plain)))
+        // In capitals it is a stamp, whatever the page is about.
+        let subject = |name: &'a str| Some(name).filter(|name| name.contains(char::is_lowercase));
+        let mut stamps = bracketed.filter_map(|name| marking(name, Force::Plain));
+        for_staff(line).or_else(|| stamps.next().map(|(sign, name)| (sign, name.and_then(subject))))
     } else if line.starts_with('|') && rest.trim_start_matches(['|', ' ', ':']).starts_with("--") {
         line.split('|').filter(|name| note(name).is_some()).find_map(for_staff)
     } else {

@@ -126,7 +126,8 @@ pub fn of_frame(text: &str) -> Option<Marking> {
     let text =
         Some(text.trim()).filter(|text| text.len() <= MAX_LABEL_BYTES && !text.ends_with(':'))?;
     let sign = wording::stamp(text).filter(|sign| wording::is_of_a_page(sign))?;
-    let is_capitals = !text.contains(char::is_lowercase) && !sign.starts_with("intern");
+    let is_capitals =
+        !text.contains(char::is_lowercase) && !sign.starts_with("intern") && !sign.ends_with('s');
     (is_capitals || sign.contains(' ')).then(|| {
         Marking::Doubt(Doubt::Stamp, format!("its header, footer or banner says \"{sign}\""))
     })

@@ -241,7 +241,7 @@ fn a_part_for_staff_with_no_end_doubts_its_page() {
     check(
         Doubt::Status,
         ("a.md", &page),
-        "!!! note \"Internal note\"\n\n    Code.¦:::note Internal note\nCode.\n:::¦**Internal note:** code.¦Note interne : code.¦Staff only: code.¦## Internal only¦## Internal notes (do not share)¦<details><summary>Internal only</summary>Code.</details>¦Code.\n{: .internal-only }¦:::warning\n### Internal only\n\nCode.\n:::¦**Staff only**¦## Internal notes¦## Notes internes\n\nA.\n\n## Notes internes¦## Procédure interne¦## Prices [DRAFT]¦## Escalation (internal)¦=== \"Internal\"\n\n    Code.¦| Case | Internal notes |\n|---|---|",
+        "!!! note \"Internal note\"\n\n    Code.¦:::note Internal note\nCode.\n:::¦**Internal note:** code.¦Note interne : code.¦Staff only: code.¦## Internal only¦## Internal notes (do not share)¦<details><summary>Internal only</summary>Code.</details>¦Code.\n{: .internal-only }¦:::warning\n### Internal only\n\nCode.\n:::¦**Staff only**¦## Internal notes¦## Notes internes\n\nA.\n\n## Notes internes¦## Procédure interne¦## Prices [DRAFT]\n\nA draft.¦## Escalation (internal)¦=== \"Internal\"\n\n    Code.¦| Case | Internal notes |\n|---|---|",
         "## Internal notes\n\nAn internal note is for your team.¦## Invoices (draft)\n\nDrafts are not sent.¦## Your address (private)¦## Disk (internal)\n\n## Disk (external)¦## Schema (Draft 7)¦## Internal links¦## Draft¦| Internal | External |\n|---|---|¦## Agents only¦## WIP¦## Your code: do not share¦Warning: Do not share with anyone.¦Internal use: five computers.¦**Public reply:** all see it.\n\n**Internal note:** your team sees it.¦- **Internal note:** only agents see it.¦Draft: not sent yet.¦Internal: a call within the office.¦Note: do not share your password.¦```\nInternal note: x\n```¦Text.\n{: .note }",
     );
     check(
@@ -296,7 +296,7 @@ fn a_banner_outside_the_text_is_a_stamp() {
         Doubt::Stamp,
         ("a.html", "<body>%<main><h1>A</h1><p>Text.</main>"),
         "<header role=banner>INTERNAL USE ONLY</header>¦<div>DRAFT - V2</div>¦<div>Draft - do not publish</div>¦<footer>Acme - Internal use only</footer>",
-        "<aside><p>INTERNAL</p><a href=a>Staff only</a></aside>¦<footer>Do not share my data</footer>¦<div hidden>DRAFT</div>¦<footer>Staff only: <a href=a>sign in</a></footer>¦<footer>© Acme. Do not distribute without permission.</footer>",
+        "<aside><p>INTERNAL</p><p>DRAFTS</p><a href=a>Staff only</a></aside>¦<footer>Do not share my data</footer>¦<div hidden>DRAFT</div>¦<footer>Staff only: <a href=a>sign in</a></footer>¦<footer>© Acme. Do not distribute without permission.</footer>",
     );
     check(
         Doubt::Stamp,
