@@ -179,11 +179,7 @@ fn language_of(article: &Article, default: Option<Language>) -> Option<Language>
     let guess = || {
         let phrasings = [&article.tags[..], &article.questions].concat().join("\n");
         let texts = [&article.title, &phrasings, &article.summary, &article.body];
-        let sample = texts.map(|field| text::prefix(field, 600)).join("\n");
-        // French wins a tie, as over the "on" of "Turn on", which is too little to go by.
-        let english = Language::ENGLISH.votes_in(&sample);
-        Language::guess(&sample)
-            .filter(|own| *own != Language::FRENCH || own.votes_in(&sample) > english)
+        Language::guess_unless_tied(&texts.map(|field| text::prefix(field, 600)).join("\n"))
     };
     article.language.as_deref().and_then(Language::named).or(default).or_else(guess)
 }

@@ -42,10 +42,7 @@ pub fn preferred(
         let lead = other.votes.unwrap_or(0).saturating_sub(own.votes.unwrap_or(0));
         let is_told = other.scripts > own.scripts
             || (lead > 1 && own.votes.is_some() && other.scripts == own.scripts);
-        let is_likelier =
-            (other.scripts, other.votes.unwrap_or(0), other.has_no_other_script, other.is_usual)
-                > (own.scripts, own.votes.unwrap_or(0), own.has_no_other_script, own.is_usual);
-        is_told || (is_likelier && other.lacked >= own.lacked)
+        is_told || (other.likelihood() > own.likelihood() && other.lacked >= own.lacked)
     };
     let each = others.into_iter().rev().map(|other| (suitability(&other), other));
     Ok(each
@@ -65,6 +62,13 @@ struct Suitability {
     /// Chinese has the script that it shares with Japanese, and no kana.
     has_no_other_script: bool,
     is_usual: bool,
+}
+
+impl Suitability {
+    /// That it is in the question's language, whatever terms it holds.
+    fn likelihood(&self) -> (usize, usize, bool, bool) {
+        (self.scripts, self.votes.unwrap_or(0), self.has_no_other_script, self.is_usual)
+    }
 }
 
 /// Other than Latin, in which every language writes names.

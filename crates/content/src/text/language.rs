@@ -65,7 +65,16 @@ impl Language {
 
     /// The language with the most small words at the start of `text`, if any has one.
     pub fn guess(text: &str) -> Option<Self> {
-        let mut votes = votes(text);
+        Self::most_voted(votes(text))
+    }
+
+    /// The same, unless French only ties with English, as over the "on" of "Turn on".
+    pub fn guess_unless_tied(text: &str) -> Option<Self> {
+        let votes @ [french, english, ..] = votes(text);
+        Self::most_voted(votes).filter(|own| *own != Self::FRENCH || french > english)
+    }
+
+    fn most_voted(mut votes: [usize; SMALL_WORDS.len()]) -> Option<Self> {
         // French and English are the usual case: another language must show two words.
         votes.iter_mut().skip(2).filter(|count| **count < 2).for_each(|count| *count = 0);
         let most = votes.iter().max().filter(|most| **most > 0)?;

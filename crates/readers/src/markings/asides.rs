@@ -77,19 +77,18 @@ fn heading<'a>(line: &'a str, rest: &str) -> Option<(String, Option<&'a str>)> {
         let sign = wording::label(name, least).filter(|_| !name.contains(char::is_numeric));
         Some((sign.filter(is_telling)?, Some(name)))
     };
-    let for_staff =
-        |name| marking(name, Force::Weak).filter(|(sign, _)| sign.starts_with("intern"));
+    let internal = |name| marking(name, Force::Weak).filter(|(sign, _)| sign.starts_with("intern"));
     if line.starts_with('#') {
         let bracketed =
             line.split(['[', '(']).skip(1).filter_map(|rest| rest.split([']', ')']).next());
         // In capitals it is a stamp, whatever the page is about.
         let subject = |name: &'a str| Some(name).filter(|name| name.contains(char::is_lowercase));
         let mut stamps = bracketed.filter_map(|name| marking(name, Force::Plain));
-        for_staff(line).or_else(|| stamps.next().map(|(sign, name)| (sign, name.and_then(subject))))
+        internal(line).or_else(|| stamps.next().map(|(sign, name)| (sign, name.and_then(subject))))
     } else if line.starts_with('|') && rest.trim_start_matches(['|', ' ', ':']).starts_with("--") {
-        line.split('|').filter(|name| note(name).is_some()).find_map(for_staff)
+        line.split('|').filter(|name| note(name).is_some()).find_map(internal)
     } else {
-        for_staff(line.strip_suffix(':')?)
+        internal(line.strip_suffix(':')?)
     }
 }
 

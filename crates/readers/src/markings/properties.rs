@@ -66,8 +66,8 @@ pub fn without_notions(
     left_out: &mut BTreeSet<String>,
 ) -> Option<String> {
     let (block, rest) = text.split_once("\n\n").unwrap_or((text, ""));
-    let key = |line: &str| Some(field::key(&PROPERTY.captures(line)?[1]));
-    let first = key(block.lines().next()?).filter(|_| block.starts_with(char::is_alphanumeric))?;
+    let first = block.lines().next().filter(|line| line.starts_with(char::is_alphanumeric))?;
+    let first = field::key(&PROPERTY.captures(first)?[1]);
     // A page that is in no database has none, and may open with "Note: mind the lid."
     let is_remark =
         ADMONITIONS.split(' ').any(|kind| kind == first) || block.ends_with(['.', '!', '?', ':']);
@@ -76,12 +76,11 @@ pub fn without_notions(
     }
     let mut is_kept = false;
     let kept = block.lines().filter(|line| {
-        if let Some(key) = key(line) {
+        if let Some(found) = PROPERTY.captures(line) {
+            let key = field::key(&found[1]);
             is_kept = settings.extra_name(&key).is_some()
                 || fields::names(Field::Body, None).any(|name| name == key);
-            left_out.extend(
-                PROPERTY.captures(line).filter(|_| !is_kept).map(|found| found[1].to_owned()),
-            );
+            left_out.extend((!is_kept).then(|| found[1].to_owned()));
         }
         is_kept
     });

@@ -12,3 +12,5 @@ pub mod outline;
 pub mod page_text;
 pub mod panels;
 pub mod pictures;
+#[cfg(test)]
+mod tests;
