@@ -91,8 +91,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<ExitCode> {
             };
             let right = right.with_context(unknown)?;
             let place = |id| {
-                let place = right.sections.iter().position(|own| own.id == id);
-                place.with_context(|| {
+                right.section_with_id(id).with_context(|| {
                     let ids = Vec::from_iter(right.sections.iter().map(|own| &*own.id));
                     format!(
                         "that article has no section {}; name one of: {}",

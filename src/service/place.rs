@@ -80,7 +80,7 @@ impl AudienceView {
             }
         }
         let (Some(article), Some(from)) = (article, from) else { return Ok(None) };
-        let at = article.sections.iter().position(|own| Some(&*own.id) == section.as_deref());
+        let at = section.as_deref().and_then(|id| article.section_with_id(id));
         let place = self.start_of(&article)?.at(at, from);
         let exists = at.is_some() == section.is_some() && (from == 0 || !place.span().is_empty());
         Ok(exists.then_some(place))

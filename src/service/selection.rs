@@ -68,7 +68,7 @@ impl AudienceView {
         let mut found = choices.iter().filter_map(|one| match given(&asked.section_id) {
             Some(wanted) => {
                 let wanted = wanted.trim_start_matches('#');
-                Some((one, Some(one.sections.iter().position(|section| section.id == wanted)?)))
+                Some((one, Some(one.section_with_id(wanted)?)))
             }
             None => Some((one, None)),
         });

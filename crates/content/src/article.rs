@@ -190,6 +190,11 @@ impl Article {
         self.family.as_deref().unwrap_or(self.id.as_str())
     }
 
+    /// The number of the section that has this id.
+    pub fn section_with_id(&self, id: &str) -> Option<usize> {
+        self.sections.iter().position(|section| section.id == id)
+    }
+
     /// The number of the section that holds the byte at `offset`, or none in the lead.
     pub fn section_at(&self, offset: usize) -> Option<usize> {
         self.sections.partition_point(|section| section.span.start <= offset).checked_sub(1)

@@ -17,8 +17,7 @@ pub fn attach(articles: &mut [Admitted], lists: &[PhrasingList], problems: &mut 
         };
         let places = with_id(id);
         let namesakes = &mut articles[places];
-        let number =
-            |article: &Admitted| article.sections.iter().position(|own| Some(&*own.id) == section);
+        let number = |article: &Admitted| article.section_with_id(section?);
         // A heading that was renamed leaves its phrasings to the whole article.
         let is_found = namesakes.iter().any(|article| number(article).is_some());
         let fault = match (namesakes.is_empty(), section) {
